@@ -1,0 +1,1 @@
+"""One lasting memory for coding agents."""

@@ -1,0 +1,1 @@
+"""Settings, the environment and project identity."""

@@ -1,0 +1,1 @@
+"""Notes and sessions in, a plan out. Nothing here can write."""

@@ -1,0 +1,1 @@
+"""Hooks and set-up for each agent program."""

@@ -1,0 +1,1 @@
+"""The lasting record: events, proposals and deliveries."""

@@ -1,0 +1,60 @@
+"""A change to the drive, from the wish to its outcome."""
+
+from typing import Literal, NamedTuple
+
+from morrow.model.note import Source
+
+Action = Literal["create", "update", "merge", "supersede", "delete", "conflict"]
+Role = Literal["owner", "agent", "client", "dream"]
+ProposalStatus = Literal["pending", "stale", "held", "approved", "rejected", "undone"]
+
+
+class Actor(NamedTuple):
+    """Who acts. An `agent` runs in a connected host; any other program is a `client`."""
+
+    role: Role
+    via: str
+    session: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.role} via {self.via}"
+
+
+class Edit(NamedTuple):
+    """One file's whole text as the writer saw it and as it should be. None means no file."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+class Change(NamedTuple):
+    """Edits that land together or not at all. The first edit is the note that the change is about."""
+
+    action: Action
+    edits: tuple[Edit, ...]
+    reason: str = ""
+    sources: tuple[Source, ...] = ()
+
+
+class Proposal(NamedTuple):
+    id: str
+    status: ProposalStatus
+    change: Change
+    actor: Actor
+    project: str
+    why_waiting: str
+    created: str
+    repeats: int = 1
+    batch: str = ""
+
+
+class Outcome(NamedTuple):
+    """What became of a change. `id` names the operation when saved, and the proposal when proposed."""
+
+    status: Literal["saved", "proposed"]
+    id: str
+    name: str
+    scope: str
+    receipt: str
+    revision: str = ""

@@ -1,0 +1,1 @@
+"""The screen: secrets, home folders and flagged text."""

@@ -1,0 +1,1 @@
+"""Use cases, a file each, and the only write path."""

@@ -1,0 +1,1 @@
+"""Each host's session logs, in one shape."""
