@@ -1,0 +1,108 @@
+"""A note's file to its value and back."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from morrow.formats import frontmatter
+from morrow.formats.frontmatter import Frontmatter
+from morrow.model.layout import folder_of, name_of, scope_of
+from morrow.model.note import NOTE_TYPES, ORIGINS, Note, Source
+
+DESCRIPTION_LENGTH = 160
+MAX_SOURCES = 50
+
+
+def parse_note(path: str, text: str) -> Note:
+    """Read any text as a note; what the file does not say takes the least trusted default."""
+    front = frontmatter.split(text)
+    body = clean_body(front.rest)
+    kinds = (_word(front, "type"), _word(front.nested("metadata"), "type"))
+    origin = _word(front, "origin")
+    return Note(
+        path=path,
+        text=text,
+        name=name_of(path),
+        scope=scope_of(folder_of(path)),
+        description=one_line(front.text("description")) or describe(body),
+        type=next((known for kind in kinds for known in NOTE_TYPES if known == kind), "project"),
+        origin=next((known for known in ORIGINS if known == origin), "agent"),
+        body=body,
+        created=front.text("created"),
+        updated=front.text("updated") or front.text("created"),
+        sources=_sources(front.data("sources")),
+        pinned=_word(front, "pinned") in ("true", "yes", "on"),
+        topic=one_line(front.text("topic")),
+        expires=front.text("expires"),
+        when=front.text("when"),
+        guard=front.text("guard"),
+        check=front.text("check"),
+        cite=front.text("cite"),
+    )
+
+
+def revise(
+    text: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    body: str | None = None,
+    sources: Iterable[Source] = (),
+) -> str:
+    """A note's file with `values` set (None removes a key) and `sources` added. Start a new one from ""."""
+    values = dict(values or {})
+    if added := tuple(sources):
+        known = _sources(frontmatter.split(text).data("sources"))
+        if (joined := join_sources(known, added)) != known:
+            values["sources"] = [{k: v for k, v in source._asdict().items() if v} for source in joined]
+    if not values and body is None:
+        return text
+    return frontmatter.rewrite(text, values, None if body is None else clean_body(body))
+
+
+def join_sources(known: Iterable[Source], added: Iterable[Source]) -> tuple[Source, ...]:
+    """One source for each session and quote. Past the limit, the first and the newest stay."""
+    distinct: dict[tuple[str, str, str], Source] = {}
+    for source in (*known, *added):
+        distinct.setdefault((source.host, source.session, source.quote), source)
+    joined = tuple(distinct.values())
+    return joined[:1] + joined[1:][1 - MAX_SOURCES :]
+
+
+def clean_body(text: str) -> str:
+    text = text.replace("\r\n", "\n").rstrip()
+    first_word = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, first_word) + 1 :]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, length: int) -> str:
+    """`text` on one line of at most `length` characters, cut between words where it has any."""
+    text = one_line(text)
+    if len(text) <= length:
+        return text
+    cut = text[: length - 1]
+    words = cut.rpartition(" ")[0]
+    return (words if len(words) > length // 2 else cut) + "…"
+
+
+def describe(body: str) -> str:
+    """A description for a note that has none: its first line of words."""
+    line = next((line for line in body.split("\n") if re.search(r"\w", line)), body)
+    return shorten(re.sub(r"^(?:#+|[-*+>])\s+", "", line.strip()), DESCRIPTION_LENGTH)
+
+
+def _word(front: Frontmatter, key: str) -> str:
+    return front.text(key).partition(" ")[0].lower()
+
+
+def _sources(data: object) -> tuple[Source, ...]:
+    if not isinstance(data, list):
+        return ()
+    items = [item if isinstance(item, dict) else {"host": "other", "session": item} for item in data]
+    return tuple(Source(*(_text(item.get(field)) for field in Source._fields)) for item in items)
+
+
+def _text(value: object) -> str:
+    return value.encode("utf-8", "replace").decode("utf-8") if isinstance(value, str) else ""
