@@ -1,0 +1,30 @@
+"""What goes into an index and what a search gives back."""
+
+from typing import NamedTuple
+
+
+class Document(NamedTuple):
+    """A text to be found. Searches name the groups they may see, and word statistics stay within those."""
+
+    key: str
+    group: str
+    revision: str
+    title: str
+    description: str
+    body: str
+    kind: str = ""
+
+
+class Hit(NamedTuple):
+    """A document that a search found.
+
+    `score` orders the hits of one search, and `explain` holds its parts. `fits` says whether the match is
+    strong enough to show unasked. `terms` are the words of the query that the document holds.
+    """
+
+    key: str
+    score: float
+    passage: str
+    fits: bool
+    explain: dict[str, float]
+    terms: tuple[str, ...] = ()
