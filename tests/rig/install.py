@@ -1,0 +1,49 @@
+"""Install the pinned hosts into tests/rig/node_modules, unless they are current. Standard library only."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+RIG = Path(__file__).resolve().parent
+MANIFEST = RIG / "package.json"
+HOST_BIN = RIG / "node_modules" / ".bin"
+STAMP = RIG / "node_modules" / ".installed-manifest"
+HOSTS = ("claude", "codex", "gemini", "opencode")
+
+
+def is_current():
+    return (
+        STAMP.exists()
+        and STAMP.read_bytes() == MANIFEST.read_bytes()
+        and all((HOST_BIN / host).exists() for host in HOSTS)
+    )
+
+
+def do_without(reason):
+    """The exit code when this machine cannot have the hosts: a failure only in CI."""
+    print(f"\n*** {reason}: the tests that drive real hosts cannot run. ***\n", file=sys.stderr)
+    return 1 if os.environ.get("CI") else 0
+
+
+def main():
+    if is_current():
+        return 0
+    if sys.platform != "linux":
+        return do_without("The rig needs Linux namespaces")
+    npm = shutil.which("npm")
+    if npm is None:
+        return do_without("npm is not installed")
+    print("Installing the agent hosts (about 1.2 GB, once)...", flush=True)
+    # Two hosts put their native program in place from an install script. npm 11 runs the scripts that
+    # package.json lists under allowScripts; npm 10 runs them all, unless a user's .npmrc says otherwise.
+    flags = ["--ignore-scripts=false", "--no-package-lock", "--no-audit", "--no-fund", "--loglevel=error"]
+    code = subprocess.run([npm, "install", *flags], cwd=RIG, check=False).returncode
+    if code == 0:
+        shutil.copyfile(MANIFEST, STAMP)
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
