@@ -6,7 +6,16 @@ from typing import Literal, NamedTuple
 
 Role = Literal["human", "agent", "tool"]
 
-Reason = Literal["bookkeeping", "injected", "repeat", "subagent", "summary", "torn line", "unknown record"]
+Reason = Literal[
+    "bookkeeping",
+    "injected",
+    "oversized line",
+    "repeat",
+    "subagent",
+    "summary",
+    "torn line",
+    "unknown record",
+]
 
 Skipped = Counter[Reason]
 """How many records gave no turn, by reason. Make one with `Skipped()`."""

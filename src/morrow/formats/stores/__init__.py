@@ -1,0 +1,1 @@
+"""Other tools' memory, read into notes."""

@@ -1,0 +1,28 @@
+"""Where each tool keeps its data, with the variable that moves it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def claude_folder(environ: Mapping[str, str], home: Path) -> Path:
+    return Path(environ.get("CLAUDE_CONFIG_DIR") or home / ".claude")
+
+
+def codex_folder(environ: Mapping[str, str], home: Path) -> Path:
+    return Path(environ.get("CODEX_HOME") or home / ".codex")
+
+
+def gemini_folder(environ: Mapping[str, str], home: Path) -> Path:
+    return Path(environ.get("GEMINI_CLI_HOME") or home) / ".gemini"
+
+
+def opencode_folder(environ: Mapping[str, str], home: Path) -> Path:
+    return Path(environ.get("XDG_DATA_HOME") or home / ".local" / "share") / "opencode"
+
+
+def chanto_folder(environ: Mapping[str, str], home: Path) -> Path:
+    return Path(environ.get("CHANTO_HOME") or home / ".chanto")
+
+
+def dynamo_folder(environ: Mapping[str, str], home: Path) -> Path:
+    return Path(environ.get("XDG_CONFIG_HOME") or home / ".config") / "dynamo"
