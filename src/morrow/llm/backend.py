@@ -1,0 +1,31 @@
+"""What every way of asking a model has in common."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from morrow.model.errors import MorrowError
+
+FailureKind = Literal["login", "rate_limit", "timeout", "bad_answer", "unavailable"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """The answer as the model gave it, never empty. It may be prose or broken JSON: the caller validates it."""
+    tokens: int
+    """Input and output together; 0 when the model does not say."""
+    cost_usd: float | None = None
+
+
+class ModelFailed(MorrowError):
+    code = "model_failed"
+
+    def __init__(self, message: str, *, kind: FailureKind, hint: str = "") -> None:
+        super().__init__(message, hint=hint)
+        self.kind = kind
+
+
+class Backend(Protocol):
+    def ask(self, prompt: str, schema: dict[str, Any], *, timeout: float) -> Reply:
+        """Ask one question whose answer should fit the JSON schema, or raise ModelFailed."""
+        ...
