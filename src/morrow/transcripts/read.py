@@ -45,7 +45,7 @@ def open_session(path: Path, session_id: str = "") -> SessionFile:
 
 
 def read_turns(session: SessionFile, skipped: Skipped) -> Iterator[Turn]:
-    """The turns in order, counting in `skipped` what gave none. A session that grows keeps its earlier turns."""
+    """The turns in order; `skipped` counts what gave none. A growing session keeps its earlier turns."""
     with _reading(session.path):
         reader = _OPENCODE if opencode.is_database(session.path) else _format_of(session.path)
         yield from reader.read(session, skipped)

@@ -3,12 +3,12 @@
 import codecs
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from morrow.formats.stores.times import utc
 from morrow.model.errors import Damaged
 from morrow.transcripts.session import SessionFile, Skipped
 
@@ -68,20 +68,6 @@ def session_file(host: str, path: Path, session_id: object, cwd: object, started
     return SessionFile(
         host, string(session_id) or path.stem, path, string(cwd), utc(started), stat.st_mtime, stat.st_size
     )
-
-
-def utc(time: object) -> str:
-    """ISO text, or seconds or milliseconds since 1970, as UTC; "" for anything else."""
-    try:
-        if isinstance(time, str):
-            moment = datetime.fromisoformat(time)
-        elif isinstance(time, int | float) and time > 0:
-            moment = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
-        else:
-            return ""
-        return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19] + "Z"
-    except (ValueError, OverflowError, OSError):
-        return ""
 
 
 def string(value: object) -> str:

@@ -6,7 +6,8 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import TypeVar
 
-from morrow.transcripts.records import mapping, string, texts, utc
+from morrow.formats.stores.times import utc
+from morrow.transcripts.records import mapping, string, texts
 from morrow.transcripts.session import Skipped, Turn
 from morrow.transcripts.typed import typed_text, without_memory
 
@@ -78,7 +79,7 @@ def tool_turn(call: Turn, result: str, time: object, *, failed: bool) -> Turn:
 
 
 def cut(text: str) -> str:
-    """The head and tail of a long text. Half a secret would escape masking, so no word or key block is split."""
+    """The head and tail of a long text. No word or key block is split: half a secret escapes masking."""
     if len(text) <= TOOL_TEXT_LENGTH:
         return text
     half = (TOOL_TEXT_LENGTH - len(_CUT)) // 2
@@ -94,7 +95,7 @@ def cut(text: str) -> str:
 
 
 def _whole_words(piece: str) -> str:
-    """`piece` from its first whole line, which keeps a value with its label; else from its first whole word."""
+    """`piece` from its first whole line, which keeps a value with its label, or else whole word."""
     gap = re.search(r"\n", piece[: len(piece) // 2]) or re.search(r"\s", piece)
     return piece[gap.end() :] if gap else ""
 

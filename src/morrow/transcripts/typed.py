@@ -27,7 +27,8 @@ _HOST_MESSAGE = re.compile(
     r"|Operation stopped by hook|\S{1,60} (?:hook feedback:|operation blocked by hook)"
     r"|Unknown (?:skill|slash command): |Tool loaded\.\Z|Continue from where you left off\.\Z"
     r"|Implement the following plan:\s+#|A previous agent produced the plan below"
-    r"|This is the Gemini CLI\. We are setting up|System: Please continue\.|I ran the following shell command:"
+    r"|This is the Gemini CLI\. We are setting up|System: Please continue\."
+    r"|I ran the following shell command:"
     r"|Here is (?:a summary of changes in )?the user's editor context|<skill>\s*<name>"
 )
 # Hosts keep adding wrappers, and name them with a dash or an underscore, which HTML's own elements lack.

@@ -1,6 +1,6 @@
 """Which project each of Gemini CLI's data folders belongs to.
 
-A folder under `tmp` has a short name listed in `projects.json`, or, in older versions, the hash of the project's path.
+A folder under `tmp` has a short name listed in `projects.json`; older versions use the path's hash.
 """
 
 import hashlib
@@ -15,7 +15,9 @@ class GeminiProjects:
         self.folder = folder
         listed = read_setting(folder / "projects.json", "projects")
         names = listed if isinstance(listed, dict) else {}
-        self._roots = {key: root for root, name in names.items() for key in (str(name), _hash(root))}
+        self._roots: dict[str, str] = {
+            key: root for root, name in names.items() for key in (str(name), _hash(root))
+        }
 
     def root_of(self, data_folder: Path, project_hash: str = "") -> str:
         """The project's path; "" when it is not recorded."""

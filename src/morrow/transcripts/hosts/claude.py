@@ -199,7 +199,7 @@ class _Reader:
 
 
 def _is_machine(origin: object) -> bool:
-    return mapping(origin).get("kind", "human") != "human"
+    return mapping(origin).get("kind") not in (None, "human")
 
 
 def _own_answers(result: dict[str, Any]) -> str:

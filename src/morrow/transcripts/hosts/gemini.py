@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from morrow.formats.stores.gemini_projects import GeminiProjects
+from morrow.formats.stores.times import utc
 from morrow.transcripts.records import (
     decode,
     mapping,
@@ -18,7 +19,6 @@ from morrow.transcripts.records import (
     session_file,
     string,
     text_of,
-    utc,
 )
 from morrow.transcripts.session import SessionFile, Skipped, Turn
 from morrow.transcripts.turns import Recent, agent_turn, command_turn, human_turn, tool_call, tool_turn

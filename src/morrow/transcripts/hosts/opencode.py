@@ -9,8 +9,9 @@ from typing import Any
 
 import msgspec
 
+from morrow.formats.stores.times import utc
 from morrow.model.errors import Damaged
-from morrow.transcripts.records import decode, mapping, mappings, read_document, session_file, string, utc
+from morrow.transcripts.records import decode, mapping, mappings, read_document, session_file, string
 from morrow.transcripts.session import SessionFile, Skipped, Turn
 from morrow.transcripts.turns import agent_turn, human_turn, tool_call, tool_turn
 
@@ -20,7 +21,8 @@ _LENGTH = "octet_length" if sqlite3.sqlite_version_info >= (3, 43) else "length"
 _SESSIONS = f"""
     SELECT id, directory, time_created, max(time_updated, coalesce(changed, 0)) AS modified, coalesce(size, 0)
     FROM session LEFT JOIN (
-        SELECT session_id, max(time_updated) AS changed, sum({_LENGTH}(data)) AS size FROM part GROUP BY session_id
+        SELECT session_id, max(time_updated) AS changed, sum({_LENGTH}(data)) AS size
+        FROM part GROUP BY session_id
     ) ON session_id = id
     WHERE parent_id IS NULL ORDER BY modified DESC
 """
