@@ -1,34 +1,36 @@
 """Finding and masking secrets. Nothing here keeps, logs or sends one."""
 
-import hashlib
+import binascii
 import re
-from collections.abc import Iterable
-from functools import cache as once
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    import kingfisher_sdk
+from morrow.safety.known import written_forms
+from morrow.safety.rule_set import find_by_rule_set
+from morrow.safety.rules import Hit, find_by_rules
+from morrow.safety.view import MASK, View
 
-MASK = "[secret removed]"
+_BASE64_LAYERS = 2
+_URL_SAFE = str.maketrans("-_", "+/")
 
 
 class Secret(NamedTuple):
+    """Where a secret is, in characters. The owner can allow a false alarm by its `fingerprint`."""
+
     kind: str
     start: int
     end: int
     fingerprint: str
 
 
-@once
-def _rule_set(cache: Path | None) -> "kingfisher_sdk.Scanner":
-    import kingfisher_sdk
-
-    return kingfisher_sdk.Scanner(kingfisher_sdk.Rules(cache_dir=cache))
-
-
 class Scanner:
-    """Finds secrets. `allowed` holds fingerprints of false alarms; `cache` is a folder for compiled rules."""
+    """Finds secrets by the maintained rule set, by Morrow's rules, and by their `known` values.
+
+    `allowed` holds fingerprints of false alarms. `cache` is a folder for the compiled rule set, which is
+    otherwise kept in the user's cache folder; no scanned text goes there.
+    """
 
     def __init__(self, known: Iterable[str] = (), allowed: Iterable[str] = (), cache: Path | None = None):
         self._known = frozenset(known)
@@ -36,21 +38,75 @@ class Scanner:
         self._cache = cache
 
     def find(self, text: str) -> list[Secret]:
-        kinds = dict.fromkeys(self._known, "known value")
-        kinds |= {value: "password" for value in re.findall(r"password is ([^\s\"\\]*\d[^\s\"\\]*)", text)}
-        if re.search(r"[\w+/-]{16}", text):
-            kinds |= {f.secret: f.rule_id for f in _rule_set(self._cache).scan(text) if f.visible}
-        found = [
-            Secret(kind, *match.span(), hashlib.sha256(value.encode()).hexdigest()[:8])
-            for value, kind in kinds.items()
-            for match in re.finditer(re.escape(value), text)
+        """The secrets in `text`, in order and without overlaps."""
+        views = [View(text)]
+        if views[0].has_gaps:
+            views.append(View(text, gap=" "))
+        hits = [
+            Hit(*view.original_span(hit.start, hit.end), hit.kind)
+            for view in views
+            for hit in _with_repeats(list(self._hits(view.text, _BASE64_LAYERS)), view.text)
         ]
-        return sorted((s for s in found if s.fingerprint not in self._allowed), key=lambda s: s.start)
+        found = (Secret(kind, start, end, _fingerprint(text[start:end])) for start, end, kind in _merge(hits))
+        return [secret for secret in found if secret.fingerprint not in self._allowed]
 
     def mask(self, text: str) -> str:
-        parts, position = [], 0
-        for secret in self.find(text):
-            if secret.start >= position:
-                parts += [text[position : secret.start], MASK]
-            position = max(position, secret.end)
-        return "".join(parts) + text[position:]
+        """`text` with `[secret removed]` in place of each secret. The result scans clean."""
+        # Taking a long secret out can bring a label within reach of another value.
+        while secrets := self.find(text):
+            starts = [0, *(secret.end for secret in secrets)]
+            ends = [*(secret.start for secret in secrets), len(text)]
+            text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+        return text
+
+    @cached_property
+    def _known_forms(self) -> set[str]:
+        return {View(form).text for value in self._known for form in written_forms(value)} - {""}
+
+    def _hits(self, text: str, layers: int) -> Iterator[Hit]:
+        yield from find_by_rule_set(text, self._cache)
+        yield from find_by_rules(text)
+        for form in self._known_forms:
+            if form in text:
+                yield from (Hit(*match.span(), "known value") for match in re.finditer(re.escape(form), text))
+        for run in re.finditer(r"[A-Za-z0-9+/_-]{24,}={0,2}", text) if layers else ():
+            if (decoded := _decode(run[0])) and (
+                hit := next(self._hits(View(decoded).text, layers - 1), None)
+            ):
+                yield Hit(*run.span(), f"{hit.kind} in base64")
+
+
+def _decode(run: str) -> str | None:
+    """The text that `run` is the base64 of, if it is any."""
+    try:
+        return binascii.a2b_base64(run.translate(_URL_SAFE) + "==").decode("utf-8")
+    except ValueError:
+        return None
+
+
+def _with_repeats(hits: list[Hit], text: str) -> list[Hit]:
+    """Add the other places where a found value stands, this time with nothing to give it away."""
+    if not hits:
+        return hits
+    kinds = {text[start:end]: kind for start, end, kind in hits if end - start > 5}
+    for match in re.finditer(r"[^\s\"'`=:(),;]{6,}", text):
+        word = match[0].rstrip(".")
+        if word in kinds and not word.isdigit():
+            hits.append(Hit(match.start(), match.start() + len(word), kinds[word]))
+    return hits
+
+
+def _merge(hits: list[Hit]) -> list[Hit]:
+    merged: list[Hit] = []
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        if merged and hit.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(hit.end, merged[-1].end))
+        else:
+            merged.append(hit)
+    return merged
+
+
+def _fingerprint(written: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(View(written).text.encode("utf-8")).hexdigest()[:8]

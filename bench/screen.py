@@ -1,0 +1,113 @@
+"""False alarms and speed of the screen: `python bench/screen.py DATA [--show]`.
+
+DATA holds `notes/` (Markdown) and may hold `turns.jsonl` and `transcripts/`. Every alarm counts as false.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from morrow.safety.flags import flags
+from morrow.safety.rule_set import could_match
+from morrow.safety.secrets import Scanner
+
+COLD = """
+import pathlib, re, sys, time
+start = time.process_time()
+from morrow.safety.flags import flags
+from morrow.safety.secrets import Scanner
+Scanner(cache=pathlib.Path(sys.argv[1])).find(sys.argv[2]), flags(sys.argv[2])
+print(time.process_time() - start)
+"""
+HOSTILE = [
+    "a",
+    "\\",
+    "\u200b",
+    "password ",
+    "password=",
+    "password is a1b2c3d ",
+    "curl ",
+    "curl -u a:b ",
+    "mysql ",
+]
+HOSTILE += [
+    "://a:",
+    "token for ",
+    "sk-",
+    "eyJ",
+    "-----BEGIN PRIVATE KEY-----",
+    "never ignore ",
+    "login: a/",
+    "QUFB",
+]
+
+
+def seconds(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def screen(scanner, text):
+    return scanner.find(text), flags(text)
+
+
+def read_all(folder, pattern):
+    return [path.read_text(encoding="utf-8") for path in sorted(folder.rglob(pattern))]
+
+
+def count_alarms(scanner, label, texts, show):
+    results = [screen(scanner, text) for text in texts]
+    refused, flagged = (sum(bool(result[part]) for result in results) for part in (0, 1))
+    loading = sum(map(could_match, texts))
+    print(f"{label}: {len(texts)}; refused {refused}, flagged {flagged}, need the rule set {loading}")
+    for text, (secrets, reasons) in zip(texts, results, strict=True) if show else ():
+        for secret in secrets:
+            print(f"  {secret.kind} after {text[max(secret.start - 50, 0) : secret.start]!r}")
+        if reasons:
+            print(f"  {reasons} in {text[:60]!r}")
+
+
+def time_cold(cache, label, text):
+    command = [sys.executable, "-c", COLD, cache, text]
+    best = min(float(subprocess.check_output(command)) for _ in range(5))
+    print(f"import and first screen, {label}: {best * 1000:.0f} ms")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--show", action="store_true", help="print what stands before each alarm")
+    options = parser.parse_args()
+    notes = read_all(options.data / "notes", "*.md")
+    turns = [
+        json.loads(line)["text"]
+        for file in read_all(options.data, "turns.jsonl")
+        for line in file.split("\n")
+        if line
+    ]
+    with tempfile.TemporaryDirectory() as cache:
+        scanner = Scanner(cache=Path(cache))
+        count_alarms(scanner, "notes", notes, options.show)
+        count_alarms(scanner, "prompts", turns, options.show)
+        times = [seconds(screen, scanner, note) for note in notes]
+        print(
+            f"warm find and flags: median {statistics.median(times) * 1000:.2f} ms a note, {len(notes) / sum(times):.0f} a second"
+        )
+        if transcripts := "\n".join(read_all(options.data / "transcripts", "*.json*")):
+            print(
+                f"masking transcripts: {len(transcripts) / 1e6 / seconds(scanner.mask, transcripts):.1f} MB a second"
+            )
+        worst, unit = max((seconds(screen, scanner, unit * (2**18 // len(unit))), unit) for unit in HOSTILE)
+        print(f"slowest hostile 256 KB: {worst:.2f} s ({unit!r})")
+        time_cold(cache, "plain note", "Deploys are frozen on Fridays; ask in the release channel first.")
+        time_cold(cache, "note that needs the rule set", "ghp_" + "x" * 36)
+
+
+if __name__ == "__main__":
+    main()

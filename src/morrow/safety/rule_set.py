@@ -1,0 +1,96 @@
+"""The maintained rule set (Kingfisher), used for scanning only: its validation would call providers.
+
+Loading it costs more than the rest of a command, so it waits until a text could match one of its rules.
+`hints.json` says what that takes: for each rule, words of which a match must hold one, and a run of
+characters that it must hold. The file is derived from the rules' own patterns.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from morrow.safety.rules import Hit
+from morrow.safety.values import is_stand_in
+from morrow.safety.view import ELLIPSIS
+
+if TYPE_CHECKING:
+    import kingfisher_sdk
+
+HINTS = Path(__file__).with_name("hints.json")
+
+# Some rules take quadratic time, so long texts go in windows that overlap by more than any token's length.
+_WINDOW = 16_384
+_OVERLAP = 4_096
+# The rule set hides the second half of a pair. Most are public ids; these are not.
+_SECRET_PARTNER = r"(?:secret|passphrase|security-token|secret-access-key)$"
+_TOKEN = r"(?=[A-Za-z+/_-]{0,15}\d|[A-Za-z+/]{32})[\w+/-]{16,}=*"
+
+_loaded: "kingfisher_sdk.Scanner | None" = None
+
+
+def find_by_rule_set(text: str, cache_folder: Path | None) -> Iterator[Hit]:
+    """Every secret that the rule set sees in `text`; hits may overlap."""
+    for start in range(0, max(len(text) - _OVERLAP, 1), _WINDOW - _OVERLAP):
+        window = text[start : start + _WINDOW]
+        if _loaded or could_match(window):
+            for hit in _scan(_load(cache_folder), window):
+                yield Hit(start + hit.start, start + hit.end, hit.kind)
+
+
+def could_match(text: str) -> bool:
+    """False only if no rule of the installed rule set can match `text`."""
+    folded = text.casefold()
+    return any(
+        any(word in folded for word in words) and re.search(run, folded) for run, words in _hints().items()
+    )
+
+
+@cache
+def _hints() -> dict[str, list[str]]:
+    """Words by the run that goes with them. Another release has other rules, so then any text could match."""
+    derived = json.loads(HINTS.read_text(encoding="utf-8"))
+    # Importing the package, or importlib.metadata, just to ask its version would cost 20 ms.
+    package = find_spec("kingfisher_sdk")
+    record = f"kingfisher_secret_scanner-{derived['version']}.dist-info"
+    is_current = package and package.origin and Path(package.origin).parent.with_name(record).is_dir()
+    return dict(derived["hints"]) if is_current else {"": [""]}
+
+
+def _load(cache_folder: Path | None) -> "kingfisher_sdk.Scanner":
+    global _loaded  # noqa: PLW0603
+    if _loaded is None:
+        from kingfisher_sdk import Rules, Scanner
+
+        # With no policy it obeys no "ignore" comment. Base64 is decoded by our caller, for all rules.
+        _loaded = Scanner(Rules(cache_dir=cache_folder), base64=False)
+    return _loaded
+
+
+def _scan(scanner: "kingfisher_sdk.Scanner", text: str) -> Iterator[Hit]:
+    data = text.encode("utf-8")
+    for finding in scanner.scan(data):
+        if not (finding.visible or re.search(_SECRET_PARTNER, finding.rule_id)):
+            continue
+        start, end = (
+            len(data[: finding.location[edge]].decode("utf-8", "ignore"))
+            for edge in ("start_offset", "end_offset")
+        )
+        kind = re.sub(r"^betterleaks\.|^veles\.secrets/|\.\d+$", "", finding.rule_id)
+        yield from _narrowed(Hit(start, end, kind), text)
+
+
+def _narrowed(hit: Hit, text: str) -> Iterator[Hit]:
+    """The secret parts of a finding, without user names, stand-ins, masks or the quotes that JSON needs."""
+    start, end, kind = hit
+    if kind == "curl-auth-user":
+        start = text.find(":", start, end) + 1 or start
+    value = text[start:end].strip("\"'")
+    if '"' in value or ELLIPSIS in value:
+        yield from (Hit(*run.span(), kind) for run in re.compile(_TOKEN).finditer(text, start, end))
+    elif value and not (kind.startswith(("curl-", "generic-")) and is_stand_in(value)):
+        start = text.index(value, start)
+        yield Hit(start, start + len(value), kind)
