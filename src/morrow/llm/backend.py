@@ -11,7 +11,7 @@ FailureKind = Literal["login", "rate_limit", "timeout", "bad_answer", "unavailab
 @dataclass(frozen=True)
 class Reply:
     text: str
-    """The answer as the model gave it, never empty. It may be prose or broken JSON: the caller validates it."""
+    """The raw answer, never empty. It may be prose or broken JSON: the caller validates it."""
     tokens: int
     """Input and output together; 0 when the model does not say."""
     cost_usd: float | None = None

@@ -75,7 +75,7 @@ class CodexProgram:
 
 
 def _servers_off(codex: Program) -> str:
-    """Codex has no switch for all MCP servers, and naming one that it lacks is fatal, so ask for the names."""
+    """Codex has no switch for all MCP servers, and naming one that it lacks is fatal, so list them."""
     done = codex.run(["mcp", "list", "--json", *_FEATURES_OFF])
     try:
         servers = msgspec.json.decode(done.stdout, type=list[_Server])
