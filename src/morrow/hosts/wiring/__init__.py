@@ -1,0 +1,1 @@
+"""Connects hosts to Morrow by editing their settings, and takes it all out again."""

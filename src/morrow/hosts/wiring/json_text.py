@@ -1,0 +1,100 @@
+"""Rewrites a JSON text to hold a new value, keeping the bytes of everything that did not change."""
+
+import json
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+_DECODER = json.JSONDecoder()
+_SPACE = " \t\r\n"
+_SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
+_FIRST_INDENT = re.compile(r"\s*\{[ \t\r]*\n\s*?([ \t]*)\"")
+
+
+class _Item(NamedTuple):
+    """A member or element as written: `lead` runs from the comma before it, and `label` is key and colon."""
+
+    lead: str
+    label: str
+    source: str
+    key: str
+    value: Any
+
+
+class _Layout(NamedTuple):
+    step: str
+    margin: str | None
+    """The indentation of the value's line; None inside a container that is written on one line."""
+
+    def below(self, lead: str) -> "_Layout":
+        return _Layout(self.step, lead.rpartition("\n")[2] if "\n" in lead else None)
+
+    def written(self, value: Any) -> str:
+        if self.margin is None:
+            return json.dumps(value, ensure_ascii=False)
+        return json.dumps(value, ensure_ascii=False, indent=self.step).replace("\n", "\n" + self.margin)
+
+
+def patched(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
+    """`text`, which holds `old`, changed to hold `new`. New keys go last."""
+    source = text.strip(_SPACE)
+    indent = _FIRST_INDENT.match(text)
+    layout = _Layout(indent[1] if indent else "  ", margin="")
+    if not source:
+        return layout.written(new) + "\n"
+    start = text.index(source)
+    return text[:start] + _patched(source, old, new, layout) + text[start + len(source) :]
+
+
+def _patched(source: str, old: Any, new: Any, layout: _Layout) -> str:
+    if old == new:
+        return source
+    if not (old and new and isinstance(old, dict | list) and type(old) is type(new)):
+        return layout.written(new)
+    items = list(_items(source))
+    first, later = items[0].lead, items[-1].lead if len(items) > 1 else "," + (items[0].lead or " ")
+    parts: list[str] = []
+    for item, label, value in _members(items, new) if isinstance(new, dict) else _elements(items, new):
+        lead = first if not parts else item.lead if item and "," in item.lead else later
+        inner = layout.below(lead)
+        parts.append(
+            lead + label + (_patched(item.source, item.value, value, inner) if item else inner.written(value))
+        )
+    return source[0] + "".join(parts) + source[len(source[:-1].rstrip(_SPACE)) :]
+
+
+def _members(items: list[_Item], new: dict[str, Any]) -> Iterator[tuple[_Item | None, str, Any]]:
+    # Of a repeated key only the last one counts, so the others stay as they are.
+    last = {item.key: item for item in items}
+    for item in items:
+        if item.key in new:
+            yield item, item.label, new[item.key] if item is last[item.key] else item.value
+    for key, value in new.items():
+        if key not in last:
+            yield None, json.dumps(key, ensure_ascii=False) + ": ", value
+
+
+def _elements(items: list[_Item], new: list[Any]) -> Iterator[tuple[_Item | None, str, Any]]:
+    matcher = SequenceMatcher(None, [repr(item.value) for item in items], [repr(value) for value in new])
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        values = new[new_start:new_end]
+        for item, value in zip_longest(items[start:end][: len(values)], values):
+            yield item, "", value
+
+
+def _items(source: str) -> Iterator[_Item]:
+    end = 1
+    while source[start := _skip(source, end)] not in "]}":
+        lead, key, value_start = source[end:start], "", start
+        if source[0] == "{":
+            key, key_end = _DECODER.raw_decode(source, start)
+            value_start = _skip(source, key_end)
+        value, end = _DECODER.raw_decode(source, value_start)
+        yield _Item(lead, source[start:value_start], source[value_start:end], key, value)
+
+
+def _skip(source: str, position: int) -> int:
+    separator = _SEPARATOR.match(source, position)
+    return separator.end() if separator else position
