@@ -29,9 +29,8 @@ def report_speed(host: str, sessions: list[SessionFile]) -> None:
         turns = sum(count_turns(session, skipped) for session in sessions)
         seconds.append(time.process_time() - start)
     megabytes = sum(session.size for session in sessions) / 1e6
-    print(
-        f"{host}: {len(sessions)} files, {megabytes:.2f} MB, {turns} turns, {megabytes / min(seconds):.0f} MB/s"
-    )
+    speed = megabytes / min(seconds)
+    print(f"{host}: {len(sessions)} files, {megabytes:.2f} MB, {turns} turns, {speed:.0f} MB/s")
     print(f"  skipped: {dict(skipped.most_common())}")
 
 

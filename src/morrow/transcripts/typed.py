@@ -18,7 +18,7 @@ _CLOSING = r"(?:<|&lt;)/{}(?:>|&gt;)"
 
 _NOTICE = re.compile(
     r"\[Request interrupted by user[^\]\n]{0,40}\]|\[Image(?: #\d+|: [^\]\n]{0,300})\]"
-    r"|^# AGENTS\.md instructions\b.*|</?(?:user_query|user-memory-input)>",
+    r"|# AGENTS\.md instructions(?: for [^\n]{1,500})?$|</?(?:user_query|user-memory-input)>",
     re.MULTILINE,
 )
 _HOST_MESSAGE = re.compile(

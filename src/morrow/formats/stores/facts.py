@@ -6,13 +6,14 @@ from typing import NamedTuple
 from morrow.formats.note import describe
 from morrow.formats.stores.files import CODEX_SUMMARY, GEMINI_FILE, Left, Page
 from morrow.formats.stores.links import LINK, Targets
-from morrow.formats.stores.listing import is_pointer
+from morrow.formats.stores.listing import index_start, is_pointer
 from morrow.formats.stores.outline import Line, bullets, join, line_numbers, sections, without_annotations
 from morrow.formats.stores.store import Kind
 from morrow.model.note import NoteType
 
 GEMINI_HEADING = "Gemini Added Memories"
 
+_OUR_ENTRY = "[source: morrow:"
 _CODEX_INDEX_HEADING = re.compile(r"What.s in Memory", re.IGNORECASE)
 
 
@@ -29,7 +30,7 @@ def facts_in(page: Page, lines: list[Line], kind: Kind, targets: Targets, left: 
     if page.file.name == CODEX_SUMMARY:
         return _codex_summary(page, lines)
     if kind in ("amr", "morrow"):
-        return _entries(page, lines, kind, targets, left)
+        return _entries(page, lines, targets, left)
     loose = loose_lines(page, lines, targets)
     pointers = sum(line.has_words for line in lines) - len(loose)
     if kind == "codex" or len(loose) > pointers:
@@ -53,14 +54,14 @@ def _only_lists(line: Line) -> bool:
     return not line.code and bool(LINK.match(line.text.lstrip("-*+ ")))
 
 
-def _entries(page: Page, lines: list[Line], kind: Kind, targets: Targets, left: Left) -> list[Fact]:
+def _entries(page: Page, lines: list[Line], targets: Targets, left: Left) -> list[Fact]:
     """In an Agent Memory Repo each bullet is a fact, apart from those that only lead to a file."""
     loose = {line.number: line for line in loose_lines(page, lines, targets)}
-    above_index = next((line.number for line in lines if line.level and line.heading.lower() == "index"), 0)
+    start = index_start(lines)
     found = []
     for bullet in bullets(lines):
         first = bullet[0]
-        mentions_a_note = kind == "amr" and first.number < above_index and not _only_lists(first)
+        mentions_a_note = first.number < start and not _only_lists(first) and _OUR_ENTRY not in first.text
         if first.number in loose or mentions_a_note:
             found.append(_bullet(page, bullet))
             for line in bullet:

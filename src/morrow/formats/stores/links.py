@@ -1,4 +1,4 @@
-"""Links between the files of a store: `[[path]]` from its root and `[text](path.md)` from the linking file."""
+"""Links between the files of a store: `[[path]]` from its root, `[text](path.md)` from the linking file."""
 
 import posixpath
 import re

@@ -31,13 +31,20 @@ def is_pointer(line: Line, index: str, targets: Targets) -> bool:
     return bool(LINK.search(line.text) or (bare and targets.find(bare["file"], index)))
 
 
+def index_start(lines: list[Line]) -> int:
+    """The number of the "Index" heading's line; 0 when there is none."""
+    return next((line.number for line in lines if line.level and line.heading.lower() == "index"), 0)
+
+
 def listings(lines: list[Line], index: str, targets: Targets) -> Iterator[tuple[str, Listing]]:
     titles = [line.heading for line in lines if line.level == 1]
     title = titles[0] if len(titles) == 1 else ""
-    for line in lines:
+    start = index_start(lines)
+    # Above an Agent Memory Repo's index, a line that links to a note states a fact of its own.
+    for line in (line for line in lines if line.number > start or "[[" not in line.text):
         topic = "" if line.heading == title or _NO_TOPIC.fullmatch(line.heading) else line.heading
-        for path, label, words in () if line.code else _mentions(line.text, index, targets):
-            words = _TYPE_SUFFIX.sub("", one_line(without_annotations(words))).strip(_SEPARATORS)
+        for path, label, beside in () if line.code else _mentions(line.text, index, targets):
+            words = _TYPE_SUFFIX.sub("", one_line(without_annotations(beside))).strip(_SEPARATORS)
             if path:
                 yield path, Listing(label, words, topic, line.text)
 

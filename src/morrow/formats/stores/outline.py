@@ -45,7 +45,7 @@ def outline(text: str) -> list[Line]:
 
 
 def sections(lines: list[Line]) -> list[list[Line]]:
-    """Parts under the top headings, or under the next ones when there is a single title. Empty ones are dropped."""
+    """The parts that have words, cut at the top headings, or at the next level under a single title."""
     titles = [line for line in lines if line.level == 1]
     top = 1 if len(titles) > 1 or any(line.heading.startswith("Task Group") for line in titles) else 2
     parts: list[list[Line]] = [[]]

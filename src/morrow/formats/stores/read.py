@@ -1,4 +1,4 @@
-"""A folder of another tool's memory, or one Markdown file, read into notes. The same files give the same notes."""
+"""A folder of another tool's memory, or one Markdown file, read into notes, the same way each time."""
 
 from collections.abc import Iterator
 from itertools import chain, count

@@ -2,16 +2,18 @@
 
 from datetime import UTC, datetime
 
+from morrow.model.times import parse_time, time_text
+
 
 def utc(time: object) -> str:
     """ISO text, or seconds or milliseconds since 1970, as UTC; "" for anything else."""
     try:
         if isinstance(time, str):
-            moment = datetime.fromisoformat(time)
+            moment = parse_time(time)
         elif isinstance(time, int | float) and time > 0:
             moment = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
         else:
             return ""
-        return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19] + "Z"
+        return time_text(moment) if moment else ""
     except (ValueError, OverflowError, OSError):
         return ""

@@ -61,6 +61,7 @@ class _Record(msgspec.Struct, rename="camel"):
     plan_content: Any = None
     tool_denial_kind: Any = None
     tool_use_result: msgspec.Raw = msgspec.Raw(b"null")
+    calling_record: Any = msgspec.field(default=None, name="sourceToolAssistantUUID")
     operation: Any = None
     content: Any = None
     reason: Any = None
@@ -101,6 +102,7 @@ class _Reader:
     def __init__(self, skipped: Skipped) -> None:
         self.skipped = skipped
         self.calls: Recent[Turn] = Recent()
+        self.early_results: Recent[tuple[_Record, dict[str, Any]]] = Recent()
         self.queue: deque[str] = deque(maxlen=64)
         self.taken_from_queue: deque[str] = deque(maxlen=64)
         self.marks_origin = False
@@ -130,16 +132,26 @@ class _Reader:
         self.agent_ran_command = False
         for block in mappings(message.content):
             if block.get("type") == "tool_use":
-                self.calls[string(block.get("id"))] = tool_call(string(block.get("name")), block.get("input"))
+                call_id = string(block.get("id"))
+                self.calls[call_id] = tool_call(string(block.get("name")), block.get("input"))
+                if call_id in self.early_results:
+                    yield from self._result(*self.early_results.pop(call_id))
                 self.agent_ran_command |= block.get("name") in ("Skill", "SlashCommand")
 
     def _user(self, record: _Record, content: object) -> Iterator[Turn]:
         results = [block for block in mappings(content) if block.get("type") == "tool_result"]
         for result in results:
-            yield from self._result(record, result)
+            call_id = string(result.get("tool_use_id"))
+            # A quick tool's result is sometimes written before its call.
+            if record.calling_record and call_id not in self.calls:
+                self.early_results[call_id] = record, result
+            else:
+                yield from self._result(record, result)
         text = text_of(content)
         if results and not text:
             return
+        while self.early_results:
+            yield from self._result(*self.early_results.popitem(last=False)[1])
         self.marks_origin |= bool(record.origin)
         if (
             record.is_meta
