@@ -5,6 +5,8 @@ class MorrowError(Exception):
     """A refusal or failure: the message gives the cause and `hint` the next step."""
 
     code = "failed"
+    # Whether the message may repeat what the caller typed, and so is masked before it is shown.
+    echoes_input = False
 
     def __init__(self, message: str, *, hint: str = "") -> None:
         super().__init__(message)
@@ -17,10 +19,12 @@ class MorrowError(Exception):
 
 class InvalidInput(MorrowError):
     code = "invalid_input"
+    echoes_input = True
 
 
 class NotFound(MorrowError):
     code = "not_found"
+    echoes_input = True
 
 
 class NameTaken(MorrowError):
@@ -35,6 +39,14 @@ class Stale(MorrowError):
 
 class SecretRefused(MorrowError):
     code = "secret"
+
+    def __init__(self, kind: str, fingerprint: str) -> None:
+        self.kind = kind
+        self.allow = f"`morrow allow-secret {fingerprint}`"
+        super().__init__(
+            f"Refused: the text holds a secret ({kind}).",
+            hint=f"Say where the secret is kept instead. For a false alarm, the owner can run {self.allow}.",
+        )
 
 
 class NotAllowed(MorrowError):
@@ -51,3 +63,7 @@ class Damaged(MorrowError):
 
 class NewerFormat(MorrowError):
     code = "newer_format"
+
+
+class Busy(MorrowError):
+    code = "busy"

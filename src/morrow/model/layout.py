@@ -37,4 +37,13 @@ def is_index(path: str) -> bool:
 
 
 def is_note(path: str) -> bool:
-    return path.endswith(".md") and not is_index(path)
+    return path.endswith(".md") and not is_index(path) and is_scanned(path)
+
+
+def is_scratch(name: str) -> bool:
+    """Hidden files and editors' backups, which git is told to ignore too."""
+    return name.startswith(".") or name.endswith(("~", "#"))
+
+
+def is_scanned(path: str) -> bool:
+    return not any(map(is_scratch, path.split("/")))

@@ -11,6 +11,8 @@ Origin = Literal["owner", "approved", "agent"]
 NOTE_TYPES: tuple[NoteType, ...] = get_args(NoteType)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 MAX_NOTE_BYTES = 256 * 1024
+SHORT_BODY_BYTES = 600
+REVISION_LENGTH = 12
 
 
 class Source(NamedTuple):
@@ -53,10 +55,39 @@ class Note(NamedTuple):
         """Whether the owner wrote or approved this text."""
         return self.origin != "agent"
 
+    @property
+    def controls(self) -> tuple[bool, str, str, str]:
+        """What makes a note act on a session, beyond being there to be found."""
+        return self.pinned, self.when, self.guard, self.check
+
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """What the note says and does, without its bookkeeping."""
+        return self.description, self.body, self.type, self.expires, self.cite, self.controls
+
+
+class Listing(NamedTuple):
+    """A note without its text. `short_body` is the body of a note short enough to show whole."""
+
+    path: str
+    folder: str
+    name: str
+    scope: str
+    description: str
+    type: NoteType
+    origin: Origin
+    pinned: bool
+    updated: str
+    expires: str
+    revision: str
+    short_body: str
+
 
 def revision_of(text: str) -> str:
     """The start of git's id for the file, so that an old revision can be found in history."""
     import hashlib
 
     data = text.encode("utf-8")
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()[:12]
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()[
+        :REVISION_LENGTH
+    ]

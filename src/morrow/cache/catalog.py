@@ -1,0 +1,178 @@
+"""The notes of one commit, readable without git, and how each file on disk looked when last checked."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from morrow.database import connect, format_version, migrate
+from morrow.model.layout import USER_FOLDER, folder_of, is_scanned
+from morrow.model.names import name_key
+from morrow.model.note import SHORT_BODY_BYTES, Listing, Note
+
+# In the file's name, so that two versions of Morrow can share a cache folder.
+VERSION = 1
+_SCHEMA = """
+    CREATE TABLE head (commit_id TEXT);
+    INSERT INTO head VALUES ('');
+    CREATE TABLE notes (
+        path TEXT PRIMARY KEY, folder TEXT, name TEXT, scope TEXT, description TEXT, type TEXT, origin TEXT,
+        pinned INTEGER, updated TEXT, expires TEXT, revision TEXT, short_body TEXT,
+        name_key TEXT, body_hash INTEGER, topic TEXT, entry TEXT
+    );
+    CREATE INDEX notes_by_name ON notes (name_key, folder);
+    CREATE INDEX notes_by_body ON notes (body_hash);
+    CREATE INDEX notes_by_expiry ON notes (expires) WHERE expires != '';
+    CREATE INDEX notes_in_order ON notes (folder, topic, name_key, entry);
+    CREATE INDEX notes_for_ranking ON notes (folder, path, type, origin, pinned, updated);
+    CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT);
+    CREATE TABLE stamps (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
+    CREATE TABLE problems (path TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID
+"""
+_LISTING = f"SELECT {', '.join(Listing._fields)} FROM notes"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+MAX_STANDING = 20
+# No file has this stamp, so one that carries it is compared with its committed text.
+UNCHECKED = -1
+
+
+class Catalog:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path = folder / f"catalog-{VERSION}.db"
+        self.db = connect(self.path)
+        if format_version(self.db) < VERSION:
+            migrate(self.db, VERSION, _SCHEMA)
+
+    def head(self) -> str:
+        return str(self.db.execute("SELECT commit_id FROM head").fetchone()[0])
+
+    def set_head(self, commit: str) -> None:
+        self.db.execute("UPDATE head SET commit_id = ?", (commit,))
+
+    def clear(self) -> None:
+        for table in ("notes", "texts", "stamps", "problems"):
+            self.db.execute(f"DELETE FROM {table}")
+
+    def put(self, note: Note, entry: str) -> None:
+        short_body = note.body if len(note.body.encode("utf-8")) <= SHORT_BODY_BYTES else ""
+        listing = Listing(
+            note.path, folder_of(note.path), note.name, note.scope, note.description, note.type, note.origin,
+            note.pinned, note.updated, note.expires, note.revision, short_body,
+        )  # fmt: skip
+        row = (*listing, name_key(note.name), _body_hash(note.body), note.topic, entry)
+        self.db.execute(f"INSERT OR REPLACE INTO notes VALUES ({', '.join('?' * len(row))})", row)
+        self.db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (note.path, note.text))
+
+    def remove(self, path: str) -> None:
+        for table in ("notes", "texts"):
+            self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+
+    def text(self, path: str) -> str | None:
+        row = self.db.execute("SELECT text FROM texts WHERE path = ?", (path,)).fetchone()
+        return row[0] if row else None
+
+    def texts_holding(self, text: str) -> list[tuple[str, str]]:
+        """Paths and texts that hold `text`, in any ASCII letter case."""
+        return self.db.execute("SELECT * FROM texts WHERE instr(lower(text), lower(?))", (text,)).fetchall()
+
+    def listing(self, path: str) -> Listing | None:
+        return next(iter(self._listings("path = ?", path)), None)
+
+    def listings(self, folders: Sequence[str]) -> list[Listing]:
+        return self._listings(f"folder {_IN_LIST} ORDER BY name_key", json.dumps(folders))
+
+    def named(self, name: str, folders: Sequence[str]) -> list[Listing]:
+        """Notes of this name in any letter case, in the order of `folders`."""
+        found = [note for note in self._listings("name_key = ?", name_key(name)) if note.folder in folders]
+        return sorted(found, key=lambda note: folders.index(note.folder))
+
+    def maybe_with_body(self, body: str, folder: str) -> list[Listing]:
+        return self._listings("body_hash = ? AND +folder = ?", _body_hash(body), folder)
+
+    def expiring(self) -> list[Listing]:
+        return self._listings("expires != ''")
+
+    def ranking_rows(self, folders: Sequence[str]) -> list[tuple[str, str, str, int, str]]:
+        """Path, type, origin, pin and time of each note: all that the brief needs to choose."""
+        query = f"SELECT path, type, origin, pinned, updated FROM notes WHERE folder {_IN_LIST}"
+        return self.db.execute(query, (json.dumps(folders),)).fetchall()
+
+    def shadowed(self, folders: Sequence[str]) -> set[str]:
+        """Paths of notes whose name is also in an earlier one of `folders`."""
+        sizes = {folder: self._size_up_to(folder, 200) for folder in folders}
+        hidden: set[str] = set()
+        for position, narrow in enumerate(folders):
+            for wide in folders[position + 1 :]:
+                # CROSS JOIN fixes the order: walk the smaller folder and look each name up in the other.
+                small, large = sorted((narrow, wide), key=sizes.__getitem__)
+                rows = self.db.execute(
+                    "SELECT a.path, b.path FROM notes a CROSS JOIN notes b INDEXED BY notes_by_name"
+                    " ON b.name_key = a.name_key AND b.folder = ? WHERE a.folder = ?",
+                    (large, small),
+                )
+                hidden.update(pair[small == narrow] for pair in rows)
+        return hidden
+
+    def revisions(self) -> dict[str, str]:
+        return dict(self.db.execute("SELECT path, revision FROM notes"))
+
+    def counts(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT folder, count(*) FROM notes GROUP BY folder"))
+
+    def folders(self, prefix: str = "") -> list[str]:
+        """Folders that hold notes, found by stepping through the index rather than reading it all."""
+        found: list[str] = []
+        query = "SELECT min(folder) FROM notes WHERE folder > ?"
+        while folder := self.db.execute(query, (found[-1] if found else prefix,)).fetchone()[0]:
+            if not folder.startswith(prefix):
+                break
+            found.append(folder)
+        return found
+
+    def entries(self, folder: str) -> list[tuple[str, str]]:
+        query = "SELECT topic, entry FROM notes WHERE folder = ? ORDER BY topic, name_key"
+        return self.db.execute(query, (folder,)).fetchall()
+
+    def standing_entries(self) -> list[str]:
+        """The owner's preferences that hold in every project."""
+        rows = self.db.execute(
+            "SELECT entry FROM notes WHERE folder = ? AND (pinned OR origin != 'agent'"
+            " AND type IN ('user', 'feedback')) ORDER BY pinned DESC, name_key LIMIT ?",
+            (USER_FOLDER, MAX_STANDING),
+        )
+        return [row[0] for row in rows]
+
+    def stamps(self, paths: Iterable[str] | None = None) -> dict[str, int]:
+        if paths is None:
+            return dict(self.db.execute("SELECT * FROM stamps"))
+        return dict(
+            self.db.execute(f"SELECT * FROM stamps WHERE path {_IN_LIST}", (json.dumps(list(paths)),))
+        )
+
+    def set_stamps(self, stamps: Mapping[str, int | None]) -> None:
+        """Record these files as checked and sound. None stands for no file."""
+        paths = [(path,) for path in stamps]
+        self.db.executemany("DELETE FROM problems WHERE path = ?", paths)
+        self.db.executemany("DELETE FROM stamps WHERE path = ?", paths)
+        scanned = [(path, stamp) for path, stamp in stamps.items() if stamp is not None and is_scanned(path)]
+        self.db.executemany("INSERT INTO stamps VALUES (?, ?)", scanned)
+
+    def problems(self) -> dict[str, str]:
+        """Files that were edited outside Morrow and cannot be taken in, each with the reason."""
+        return dict(self.db.execute("SELECT * FROM problems"))
+
+    def add_problem(self, path: str, reason: str) -> None:
+        self.db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?)", (path, reason))
+
+    def _size_up_to(self, folder: str, most: int) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM notes WHERE folder = ? LIMIT ?)"
+        return int(self.db.execute(query, (folder, most)).fetchone()[0])
+
+    def _listings(self, condition: str, *values: object) -> list[Listing]:
+        return list(map(Listing._make, self.db.execute(f"{_LISTING} WHERE {condition}", values)))
+
+
+def _body_hash(body: str) -> int:
+    import zlib
+
+    return zlib.crc32(body.encode("utf-8"))

@@ -1,0 +1,95 @@
+"""Which project a folder belongs to. A project is its repository, not its path.
+
+A clone carries a mark in git's common folder. While the mark is current, this module is all that runs.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from morrow.config.checkout import Checkout, find_checkout
+from morrow.config.environment import Environment
+
+MARK_FILE = "morrow.json"
+REGISTRY_FILE = "projects.json"
+_KEY = re.compile(r"\w[\w-]{0,99}")
+
+
+class Project(NamedTuple):
+    key: str
+    workspace: str
+    root: Path
+
+    @property
+    def folder(self) -> str:
+        return f"projects/{self.key}"
+
+    @property
+    def workspace_folder(self) -> str:
+        return f"workspaces/{self.workspace}"
+
+
+class Mark(NamedTuple):
+    project: str
+    clone: str
+    # Where the mark was written, which tells a move from a copy, and what git's settings were then.
+    path: str
+    settings_stamp: int
+    remote: str
+    # Whether the project was inferred from the remote, and so is given up when the remotes part ways.
+    inferred: bool
+
+
+class Known(NamedTuple):
+    """A project in the registry. One with a `folder` has no mark, so that path alone identifies it."""
+
+    name: str
+    remote: str = ""
+    commit: str = ""
+    folder: str = ""
+    clones: tuple[str, ...] = ()
+
+
+def identify(environment: Environment) -> Project:
+    checkout = find_checkout(environment.cwd, environment.user_home)
+    if checkout and (mark := read_mark(checkout.common_folder)):
+        if (mark.path, mark.settings_stamp) == (str(checkout.common_folder), settings_stamp(checkout)):
+            return marked_project(checkout, mark)
+    elif not checkout and (key := folder_key(read_registry(environment.home), environment.cwd)):
+        return Project(key, key, environment.cwd)
+    from morrow.config.linking import register
+
+    return register(environment, checkout)
+
+
+def marked_project(checkout: Checkout, mark: Mark) -> Project:
+    workspace = mark.clone
+    if checkout.git_folder != checkout.common_folder:
+        workspace += "-" + re.sub(r"\W", "-", checkout.git_folder.name)
+    return Project(mark.project, workspace, checkout.root)
+
+
+def settings_stamp(checkout: Checkout) -> int:
+    path = checkout.common_folder / "config"
+    return path.stat().st_mtime_ns if path.exists() else 0
+
+
+def read_mark(common_folder: Path) -> Mark | None:
+    try:
+        mark = Mark(**json.loads((common_folder / MARK_FILE).read_bytes()))
+        return mark if _KEY.fullmatch(mark.project) and _KEY.fullmatch(mark.clone) else None
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def read_registry(home: Path) -> dict[str, Known]:
+    """Keys are derived from remotes and paths, so a lost registry mostly fills again with the same ones."""
+    try:
+        return {key: Known(**known) for key, known in json.loads((home / REGISTRY_FILE).read_bytes()).items()}
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def folder_key(registry: dict[str, Known], folder: Path) -> str:
+    return next((key for key, known in registry.items() if known.folder == str(folder)), "")

@@ -1,0 +1,175 @@
+"""The drive's git repository. Bytes go in exactly as given, whatever the owner's git settings say."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import pygit2
+from pygit2.enums import FileMode, RepositoryOpenFlag, SortMode
+
+from morrow.model.errors import Damaged
+from morrow.model.history import Touch
+from morrow.model.times import time_text
+
+BRANCH = "main"
+# A git lock this old belongs to a killed process: no command on a drive holds one for so long.
+STALE_LOCK_SECONDS = 2.0
+_IGNORED = ".*\n*~\n*#\n"
+
+
+class Commit(NamedTuple):
+    id: str
+    parent: str
+    message: str
+    time: str
+
+
+class Repository:
+    """Whoever writes holds Morrow's lock."""
+
+    def __init__(self, root: Path) -> None:
+        pygit2.settings.enable_fsync_gitdir(True)
+        self._git_folder = root / ".git"
+        if not (self._git_folder / "HEAD").exists():
+            self._create(root)
+        try:
+            self._git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
+        except pygit2.GitError as error:
+            raise Damaged(f"The drive cannot be opened: {error}", hint=f"Run `git fsck` in {root}.") from None
+
+    def has(self, object_id: str) -> bool:
+        return bool(object_id) and object_id in self._git
+
+    def blob(self, blob_id: str) -> bytes:
+        return self._git[blob_id].peel(pygit2.Blob).data
+
+    def text(self, blob_id: str) -> str | None:
+        return self.blob(blob_id).decode("utf-8") if blob_id else None
+
+    def blob_id(self, commit: str, path: str) -> str:
+        found = self._tree(commit)
+        with suppress(KeyError):
+            if found is not None and isinstance(entry := found[path], pygit2.Blob):
+                return str(entry.id)
+        return ""
+
+    def differences(self, old: str, new: str) -> list[Touch]:
+        """Files that differ between two commits; "" stands for an empty drive."""
+        before, after = self._tree(old), self._tree(new)
+        if after is None:
+            return []
+        diff = after.diff_to_tree(swap=True) if before is None else before.diff_to_tree(after)
+        return [
+            Touch(d.new_file.raw_path.decode("utf-8", "backslashreplace"), _id(d.old_file), _id(d.new_file))
+            for d in diff.deltas
+        ]
+
+    def commits(self, head: str, since: str) -> Iterator[Commit]:
+        """What `head` has and `since` lacks, oldest first."""
+        walker = self._git.walk(head, SortMode.TOPOLOGICAL | SortMode.REVERSE)
+        if since:
+            walker.hide(since)
+        for commit in walker:
+            parent = str(commit.parent_ids[0]) if commit.parent_ids else ""
+            when = time_text(datetime.fromtimestamp(commit.commit_time, UTC))
+            yield Commit(str(commit.id), parent, commit.raw_message.decode("utf-8", "replace"), when)
+
+    def commit(
+        self,
+        head: str,
+        base: str,
+        files: Mapping[str, bytes | None],
+        message: str,
+        author: str,
+        when: datetime,
+    ) -> tuple[str, list[Touch]]:
+        """Put `base` with `files` changed on top of `head`, durably."""
+        blobs = {
+            path: "" if data is None else str(self._git.create_blob(data)) for path, data in files.items()
+        }
+        touches = [Touch(path, self.blob_id(base, path), blob) for path, blob in blobs.items()]
+        tree = self._write_tree(self._tree(base), blobs) or self._git.TreeBuilder().write()
+        parents = [head] if head else []
+        if base and base != head and not (head and self._git.descendant_of(head, base)):
+            parents.append(base)  # Someone rewound the branch; the history stays reachable.
+        signature = pygit2.Signature(author, "morrow@localhost", int(when.timestamp()), 0)
+        self._clear_stale_locks()
+        commit = self._git.create_commit("HEAD", signature, signature, message, tree, parents)
+        return str(commit), [touch for touch in touches if touch.before != touch.after]
+
+    def stage(self, touches: list[Touch]) -> None:
+        """Keep git's index level with a commit, so that `git status` is clean."""
+        try:
+            index = self._git.index
+            index.read(force=False)
+            for touch in touches:
+                if touch.after:
+                    index.add(pygit2.IndexEntry(touch.path, pygit2.Oid(hex=touch.after), FileMode.BLOB))
+                elif touch.path in index:
+                    index.remove(touch.path)
+            index.write()
+        except (pygit2.GitError, OSError):
+            self.restage()
+
+    def restage(self) -> None:
+        """Make git's index anew from HEAD, whatever state it was in."""
+        self._clear_stale_locks()
+        (self._git_folder / "index").unlink(missing_ok=True)
+        index = self._git.index
+        index.read()
+        index.read_tree(self._git.head.peel(pygit2.Tree))
+        index.write()
+
+    def _tree(self, commit: str) -> pygit2.Tree | None:
+        return self._git[commit].peel(pygit2.Tree) if commit else None
+
+    def _write_tree(self, tree: pygit2.Tree | None, blobs: Mapping[str, str]) -> pygit2.Oid | None:
+        builder = self._git.TreeBuilder() if tree is None else self._git.TreeBuilder(tree)
+        children: dict[str, dict[str, str]] = {}
+        for path, blob in blobs.items():
+            name, _, below = path.partition("/")
+            if below:
+                children.setdefault(name, {})[below] = blob
+            elif blob:
+                builder.insert(name, pygit2.Oid(hex=blob), FileMode.BLOB)
+            elif builder.get(name) is not None:
+                builder.remove(name)
+        for name, inner in children.items():
+            old = cast(pygit2.Object | None, builder.get(name))
+            if child := self._write_tree(old if isinstance(old, pygit2.Tree) else None, inner):
+                builder.insert(name, child, FileMode.TREE)
+            elif isinstance(old, pygit2.Tree):
+                builder.remove(name)
+        return builder.write() if len(builder) else None
+
+    def _clear_stale_locks(self) -> None:
+        for name in ("index", "HEAD", "packed-refs", f"refs/heads/{BRANCH}"):
+            lock = self._git_folder / f"{name}.lock"
+            with suppress(FileNotFoundError):
+                waited = max(0.0, time.time() - lock.stat().st_mtime)
+                deadline = time.monotonic() + STALE_LOCK_SECONDS - waited
+                while lock.exists() and time.monotonic() < deadline:
+                    time.sleep(0.02)
+                lock.unlink()
+
+    def _create(self, root: Path) -> None:
+        """Built aside and moved into place, so that a kill never leaves half a repository."""
+        import shutil
+
+        aside = root.with_name(f"{root.name}.new")
+        shutil.rmtree(aside, ignore_errors=True)
+        config = pygit2.init_repository(aside, initial_head=BRANCH).config
+        config["core.autocrlf"] = False
+        for name, text in (("exclude", _IGNORED), ("attributes", "* -text -filter -ident\n")):
+            (aside / ".git/info").mkdir(exist_ok=True)
+            (aside / ".git/info" / name).write_bytes(text.encode())
+        root.mkdir(mode=0o700, exist_ok=True)
+        (aside / ".git").rename(self._git_folder)
+        aside.rmdir()
+
+
+def _id(file: pygit2.DiffFile) -> str:
+    return str(file.id) if file.mode in (FileMode.BLOB, FileMode.BLOB_EXECUTABLE) else ""

@@ -1,0 +1,115 @@
+"""The drive's files on disk. Nothing here loads git, and no symlink is ever followed."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from morrow.files import replace_file
+from morrow.model.errors import Damaged, NewerFormat
+from morrow.model.layout import is_index, is_scratch
+from morrow.model.note import MAX_NOTE_BYTES
+
+FORMAT_FILE = ".morrow-format"
+FORMAT_VERSION = 1
+MAX_INDEX_BYTES = 64 * 1024 * 1024
+MAX_DEPTH = 16
+_UNPRINTABLE = 1
+
+
+class WorkTree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def head(self) -> str:
+        """The commit that git's HEAD names; "" when there is none."""
+        git = self.root / ".git"
+        try:
+            head = (git / "HEAD").read_text(encoding="utf-8").strip()
+            if not head.startswith("ref: "):
+                return head
+            reference = head.removeprefix("ref: ")
+            with suppress(FileNotFoundError):
+                return (git / reference).read_text(encoding="utf-8").strip()
+            packed = (git / "packed-refs").read_text(encoding="utf-8")
+            return packed.partition(f" {reference}\n")[0][-40:] if f" {reference}\n" in packed else ""
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+
+    def refuse_newer_format(self) -> None:
+        with suppress(FileNotFoundError, ValueError):
+            version = int((self.root / FORMAT_FILE).read_bytes())
+            if version > FORMAT_VERSION:
+                raise NewerFormat(
+                    f"The drive has format {version}, which is newer than this Morrow's {FORMAT_VERSION}.",
+                    hint="Upgrade Morrow.",
+                )
+
+    def scan(self) -> tuple[dict[str, int], list[str]]:
+        """Each file's stamp, which changes when the file does, and the folders."""
+        stamps: dict[str, int] = {}
+        folders = [""]
+        for folder in folders:
+            with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if is_scratch(name):
+                        continue
+                    if not name.isprintable():
+                        # Such a name cannot be stored or shown. Its escaped form is refused, and so reported.
+                        stamps[folder + ascii(name)[1:-1]] = _UNPRINTABLE
+                    elif entry.is_dir(follow_symlinks=False) and folder.count("/") < MAX_DEPTH:
+                        folders.append(f"{folder}{name}/")
+                    else:
+                        try:
+                            stamps[folder + name] = _stamp(entry.stat(follow_symlinks=False))
+                        except FileNotFoundError:
+                            continue
+        return stamps, folders
+
+    def stamp(self, path: str) -> int | None:
+        try:
+            return _stamp(os.lstat(self.root / path))
+        except OSError:
+            return _UNPRINTABLE if "\\" in path else None
+
+    def read(self, path: str) -> bytes | None:
+        """A file's bytes, or None if there is none. Raises Damaged for what cannot be a note."""
+        target = self._inside(path)
+        try:
+            found = os.lstat(target)
+            if not stat.S_ISREG(found.st_mode):
+                raise Damaged("it is a link or a folder, not a plain file")
+            limit = MAX_INDEX_BYTES if is_index(path) else MAX_NOTE_BYTES
+            if found.st_size > limit:
+                raise Damaged(f"it is over {limit // 1024} KB")
+            return target.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except PermissionError:
+            raise Damaged("it cannot be read") from None
+
+    def write(self, path: str, data: bytes | None) -> None:
+        target = self._inside(path)
+        if data is None:
+            target.unlink(missing_ok=True)
+            with suppress(OSError):
+                os.removedirs(target.parent)
+            return
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A note emptied by a power cut would look like an outside edit. An index is just regenerated.
+        replace_file(target, data, scratch=self.root / ".git" / "morrow-write", durable=not is_index(path))
+
+    def _inside(self, path: str) -> Path:
+        target = self.root
+        for part in path.split("/"):
+            if part in ("", "..") or part.lower() == ".git" or "\\" in part:
+                raise Damaged("its name is not allowed")
+            if target != self.root and target.is_symlink():
+                raise Damaged("its folder is a link")
+            target /= part
+        return target
+
+
+def _stamp(found: os.stat_result) -> int:
+    return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size))

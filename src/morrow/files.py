@@ -1,0 +1,36 @@
+"""Writing files so that a crash leaves the old content or the new, and locking them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from morrow.model.errors import Busy
+
+
+def replace_file(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool = True) -> None:
+    """Swap in an owner-only file. `scratch` is where it is written first, on the same file system."""
+    scratch = scratch or path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(scratch, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(scratch, path)
+    except OSError:
+        scratch.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def locked(path: Path, seconds: float) -> Iterator[None]:
+    """Hold a lock across processes. The operating system releases it if the holder dies."""
+    import filelock
+
+    try:
+        held = filelock.FileLock(path, mode=0o600).acquire(timeout=seconds, poll_interval=0.003)
+    except filelock.Timeout:
+        raise Busy(f"Another Morrow process holds {path.name}.", hint="Try again in a moment.") from None
+    with held:
+        yield

@@ -1,0 +1,48 @@
+"""An operation as a commit message, and back."""
+
+from typing import cast, get_args
+
+from morrow.formats.note import one_line
+from morrow.model.change import Actor, Role
+from morrow.model.history import Operation, OperationKind
+
+
+def write_message(operation: Operation, base: str = "") -> str:
+    """`base` names the commit that the change was made against, where that is not the parent."""
+    trailers = {
+        "Operation": operation.id,
+        "Kind": operation.kind,
+        "Actor": operation.actor.role,
+        "Source": operation.actor.via,
+        "Session": operation.actor.session,
+        "Project": operation.project,
+        "Proposal": operation.proposal,
+        "Batch": operation.batch,
+        "Undoes": " ".join(operation.undoes),
+        "Base": base,
+    }
+    # On one line each, no text can start a trailer of its own.
+    lines = [f"Morrow-{key}: {one_line(value)}" for key, value in trailers.items() if value]
+    return "\n".join([one_line(operation.summary), "", *lines, ""])
+
+
+def read_message(message: str, time: str) -> tuple[Operation, str] | None:
+    """The operation and its base; None for a commit that Morrow did not make."""
+    summary, _, rest = message.partition("\n\n")
+    pairs = (line.partition(": ") for line in rest.split("\n") if line.startswith("Morrow-"))
+    trailers = {key.removeprefix("Morrow-"): value for key, _, value in pairs}
+    kind, role = trailers.get("Kind"), trailers.get("Actor")
+    if "Operation" not in trailers or kind not in get_args(OperationKind) or role not in get_args(Role):
+        return None
+    operation = Operation(
+        id=trailers["Operation"],
+        kind=cast(OperationKind, kind),
+        summary=summary,
+        actor=Actor(cast(Role, role), trailers.get("Source", ""), trailers.get("Session", "")),
+        time=time,
+        project=trailers.get("Project", ""),
+        proposal=trailers.get("Proposal", ""),
+        batch=trailers.get("Batch", ""),
+        undoes=tuple(trailers.get("Undoes", "").split()),
+    )
+    return operation, trailers.get("Base", "")

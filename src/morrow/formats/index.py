@@ -1,0 +1,80 @@
+"""MEMORY.md in the Agent Memory Repo form. Our lines are regenerated; everyone else's are kept."""
+
+import re
+from collections.abc import Iterable
+
+from morrow.model.layout import index_path
+from morrow.model.note import Note
+
+INDEX_HEADING = "## Index"
+_TITLE = "# Memory"
+_OUR_SOURCE = " [source: morrow:"
+_SCOPE_LINK = re.compile(r"- \[\[(?:user|(?:projects|workspaces|skills)/[^/\]]+)/MEMORY\]\]")
+
+
+def link_target(path: str) -> str:
+    """Readers take a dot in the last part for an extension, so such a name keeps its `.md`."""
+    bare = path.removesuffix(".md")
+    return path if "." in bare.rpartition("/")[2] else bare
+
+
+def entry(note: Note) -> str:
+    source = "/".join(filter(None, note.sources[0][:2])) if note.sources else note.origin
+    metadata = _metadata_value(source) + (
+        f"; added: {_metadata_value(note.created[:10])}" if note.created else ""
+    )
+    description = re.sub(r"\[\[+|\]\]+", "", note.description)
+    return f"- {description} [[{link_target(note.path)}]]{_OUR_SOURCE}{metadata}]"
+
+
+def scope_index(old: str | None, entries: Iterable[tuple[str, str]]) -> str | None:
+    """A scope's index from (topic, entry) pairs in order; None when there is nothing to keep."""
+    lines: list[str] = []
+    current = ""
+    for topic, line in entries:
+        if topic != current:
+            lines += ["", f"### {topic}"]
+            current = topic
+        lines.append(line)
+    above, below = _foreign_lines(old or "")
+    if not lines and not below and above in ([], [_TITLE]):
+        return None
+    return _joined(above or [_TITLE], lines, below)
+
+
+def root_index(old: str | None, standing: Iterable[str], folders: Iterable[str]) -> str:
+    above, below = _foreign_lines(old or "")
+    above = above or [_TITLE]
+    if preferences := list(standing):
+        above += preferences if above[-1].startswith("- ") else ["", *preferences]
+    links = [f"- [[{link_target(index_path(folder))}]]" for folder in folders]
+    return _joined(above, links, below)
+
+
+def _foreign_lines(text: str) -> tuple[list[str], list[str]]:
+    """What others wrote above and below the index heading."""
+    above: list[str] = []
+    below: list[str] = []
+    kept = above
+    for line in text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"):
+        if _OUR_SOURCE in line or _SCOPE_LINK.fullmatch(line):
+            if kept is below and kept and kept[-1].startswith("### "):
+                kept.pop()
+        elif line.rstrip() == INDEX_HEADING and kept is above:
+            kept = below
+        else:
+            kept.append(line)
+    return _trimmed(above), _trimmed(below)
+
+
+def _trimmed(lines: list[str]) -> list[str]:
+    text = "\n".join(lines).strip("\n")
+    return text.split("\n") if text else []
+
+
+def _joined(above: list[str], ours: list[str], below: list[str]) -> str:
+    return "\n".join([*above, "", INDEX_HEADING, *ours, *([""] if below else []), *below, ""])
+
+
+def _metadata_value(text: str) -> str:
+    return re.sub(r"[;\[\]\s]", lambda found: f"%{min(ord(found[0]), 0xFF):02X}", text)

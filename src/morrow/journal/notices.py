@@ -1,0 +1,38 @@
+"""Lines for the owner's eyes only, each told once.
+
+A receipt is shown by the hooks of the session that earned it. Any other notice goes wherever the owner is next.
+"""
+
+from sqlite3 import Connection
+
+from morrow.database import transaction
+
+_UNTOLD = (
+    "NOT told AND project IN ('', :project)"
+    " AND (NOT receipt OR :receipts AND (session IN ('', :session) OR :session = ''))"
+)
+
+
+def add(
+    db: Connection, key: str, text: str, *, project: str = "", session: str = "", receipt: bool = False
+) -> None:
+    """A key that was added before is not told again."""
+    db.execute(
+        "INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, 0)", (key, receipt, project, session, text)
+    )
+
+
+def exists(db: Connection, key: str) -> bool:
+    return db.execute("SELECT 1 FROM notices WHERE key = ?", (key,)).fetchone() is not None
+
+
+def take(db: Connection, project: str, *, session: str = "", receipts: bool = False) -> list[str]:
+    values = {"project": project, "session": session, "receipts": receipts}
+    query = f"SELECT text FROM notices WHERE {_UNTOLD} ORDER BY rowid"
+    if not db.execute(query, values).fetchall():
+        return []
+    with transaction(db):
+        lines = [row[0] for row in db.execute(query, values) if row[0]]
+        db.execute(f"DELETE FROM notices WHERE receipt AND {_UNTOLD}", values)
+        db.execute(f"UPDATE notices SET told = 1, text = '' WHERE {_UNTOLD}", values)
+    return lines

@@ -1,0 +1,147 @@
+"""The drive's commits, indexed for `log` and `undo`. All of it can be rebuilt from git."""
+
+import json
+from collections.abc import Iterator, Sequence
+from sqlite3 import Connection
+from typing import Any
+
+from morrow.database import transaction
+from morrow.journal import events, state
+from morrow.model.change import Actor
+from morrow.model.history import Operation, Touch
+from morrow.model.layout import folder_of, is_index, name_of
+from morrow.model.names import name_key
+
+_EVENTS = {
+    "start": "started",
+    "create": "created",
+    "update": "updated",
+    "merge": "merged",
+    "supersede": "superseded",
+    "delete": "deleted",
+    "conflict": "resolved",
+    "rename": "renamed",
+    "import": "imported",
+    "tidy": "tidied",
+    "outside": "edited_outside",
+    "approve": "approved",
+    "reject": "rejected",
+    "undo": "undone",
+}
+_STANDING = "EXISTS (SELECT 1 FROM touches WHERE operation = operations.id AND undone_by = '')"
+
+
+def record(db: Connection, operation: Operation, commit: str, changed: Sequence[Touch]) -> None:
+    """Note a commit, and all that follows from it, in one step."""
+    touches = [] if operation.kind == "start" else [touch for touch in changed if not is_index(touch.path)]
+    with transaction(db):
+        db.execute(
+            "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*operation[:3], *operation.actor, *operation[4:8], " ".join(operation.undoes)),
+        )
+        db.executemany(
+            "INSERT INTO touches VALUES (?, ?, ?, ?, ?, ?, '')",
+            [(operation.id, t.path, folder_of(t.path), name_key(name_of(t.path)), *t[1:]) for t in touches],
+        )
+        paths = json.dumps([touch.path for touch in touches])
+        for undone in operation.undoes:
+            _mark(db, undone, paths, operation.id)
+        _set_proposal_status(db, operation.proposal)
+        subject = operation.proposal or operation.id
+        names = [name_of(touch.path) for touch in touches]
+        events.add(
+            db, operation.time, _EVENTS[operation.kind], operation.actor, operation.project, subject, names
+        )
+        state.put(db, state.HEAD, commit)
+
+
+def clear(db: Connection) -> None:
+    """Start over, because the drive no longer has these commits."""
+    with transaction(db):
+        db.execute("DELETE FROM operations")
+        db.execute("DELETE FROM touches")
+        state.put(db, state.HEAD, "")
+
+
+def get(db: Connection, operation_id: str) -> Operation | None:
+    row = db.execute("SELECT * FROM operations WHERE id = ?", (operation_id,)).fetchone()
+    return _operation(row) if row else None
+
+
+def named_by(db: Connection, prefix: str) -> list[Operation]:
+    """Operations whose id, proposal or batch starts with `prefix`, newest first."""
+    rows = db.execute(
+        "SELECT * FROM operations WHERE ?1 IN (substr(id, 1, ?2), substr(proposal, 1, ?2), substr(batch, 1, ?2))"
+        " ORDER BY number DESC",
+        (prefix, len(prefix)),
+    )
+    return [_operation(row) for row in rows]
+
+
+def touching(db: Connection, folders: Sequence[str], name: str = "") -> Iterator[Operation]:
+    """Operations on these folders, or on one name in them, newest first."""
+    by_name = "AND id IN (SELECT operation FROM touches WHERE name_key = :name)" if name else ""
+    rows = db.execute(
+        "SELECT * FROM operations WHERE EXISTS (SELECT 1 FROM touches WHERE operation = operations.id"
+        " AND folder IN (SELECT value FROM json_each(:folders)) AND :name IN ('', name_key))"
+        f" {by_name} ORDER BY number DESC",
+        {"folders": json.dumps(folders), "name": name_key(name)},
+    )
+    return map(_operation, rows)
+
+
+def touches(db: Connection, operation_id: str, *, standing: bool = False) -> list[Touch]:
+    """What an operation changed; with `standing`, only what has not been undone."""
+    rows = db.execute(
+        "SELECT path, before, after FROM touches WHERE operation = ? AND (undone_by = '' OR NOT ?)",
+        (operation_id, standing),
+    )
+    return [Touch(*row) for row in rows]
+
+
+def versions(db: Connection, path: str) -> list[tuple[Operation, Touch]]:
+    """Each change to one file, newest first."""
+    rows = db.execute(
+        "SELECT operations.*, path, before, after FROM touches JOIN operations ON id = operation"
+        " WHERE name_key = ? AND path = ? ORDER BY number DESC",
+        (name_key(name_of(path)), path),
+    )
+    return [(_operation(row[:-3]), Touch(*row[-3:])) for row in rows]
+
+
+def skill_folders(db: Connection) -> list[str]:
+    """Every skill scope that ever held a note."""
+    return [row[0] for row in db.execute("SELECT DISTINCT folder FROM touches WHERE folder LIKE 'skills/%'")]
+
+
+def _mark(db: Connection, operation_id: str, paths: str, undone_by: str) -> None:
+    """Mark files of an operation as undone, or with "" as standing. Undoing an undo is a redo."""
+    db.execute(
+        "UPDATE touches SET undone_by = ? WHERE operation = ? AND path IN (SELECT value FROM json_each(?))",
+        (undone_by, operation_id, paths),
+    )
+    if operation := get(db, operation_id):
+        for earlier in operation.undoes:
+            _mark(db, earlier, paths, "" if undone_by else operation_id)
+        _set_proposal_status(db, operation.proposal)
+
+
+def _set_proposal_status(db: Connection, proposal: str) -> None:
+    """A proposal's status is that of the last decision about it that still stands."""
+    if proposal:
+        row = db.execute(
+            f"SELECT kind FROM operations WHERE proposal = ? AND proposal != '' AND {_STANDING}"
+            " ORDER BY number DESC",
+            (proposal,),
+        ).fetchone()
+        db.execute(
+            "UPDATE proposals SET status = ? WHERE id = ?", (_EVENTS[row[0]] if row else "undone", proposal)
+        )
+
+
+def _operation(row: Sequence[Any]) -> Operation:
+    _, operation_id, kind, summary, role, via, session, time, project, proposal, batch, undoes = row
+    actor = Actor(role, via, session)
+    return Operation(
+        operation_id, kind, summary, actor, time, project, proposal, batch, tuple(undoes.split())
+    )

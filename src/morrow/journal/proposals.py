@@ -1,0 +1,75 @@
+"""Changes that wait for the owner, and the decisions about them. Their text lives only here."""
+
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Any
+
+from morrow.model.change import Actor, Change, Edit, Proposal, ProposalStatus
+from morrow.model.layout import folder_of
+from morrow.model.note import Source
+
+WAITING: tuple[ProposalStatus, ...] = ("pending", "stale")
+
+# A proposal shows in the project it was made in, and wherever its note would be seen.
+_SEEN_FROM = (
+    "status IN (SELECT value FROM json_each(:statuses)) AND (:project = '' OR project = :project"
+    " AND folder LIKE 'workspaces/%' OR folder IN ('user', 'projects/' || :project) OR folder LIKE 'skills/%')"
+)
+
+
+def put(db: Connection, proposal: Proposal, fingerprint: str) -> None:
+    path = proposal.change.edits[0].path
+    db.execute(
+        "INSERT INTO proposals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET"
+        " status = excluded.status, repeats = excluded.repeats, change = excluded.change",
+        (
+            *proposal[:2],
+            *proposal.actor,
+            *proposal[4:],
+            folder_of(path),
+            path,
+            fingerprint,
+            json.dumps(proposal.change, ensure_ascii=False),
+        ),
+    )
+
+
+def set_status(db: Connection, proposal_id: str, status: ProposalStatus) -> None:
+    db.execute("UPDATE proposals SET status = ? WHERE id = ?", (status, proposal_id))
+
+
+def starting_with(db: Connection, prefix: str) -> list[Proposal]:
+    rows = db.execute("SELECT * FROM proposals WHERE id BETWEEN ?1 AND ?1 || 'z'", (prefix,))
+    return [_proposal(row) for row in rows]
+
+
+def with_fingerprint(db: Connection, fingerprint: str) -> list[Proposal]:
+    return [
+        _proposal(row)
+        for row in db.execute("SELECT * FROM proposals WHERE fingerprint = ? ORDER BY rowid", (fingerprint,))
+    ]
+
+
+def having(db: Connection, statuses: Sequence[ProposalStatus], project: str = "") -> list[Proposal]:
+    """Proposals seen from a project, or with "" from anywhere, oldest first."""
+    values = {"statuses": json.dumps(statuses), "project": project}
+    return [
+        _proposal(r) for r in db.execute(f"SELECT * FROM proposals WHERE {_SEEN_FROM} ORDER BY rowid", values)
+    ]
+
+
+def count(db: Connection, statuses: Sequence[ProposalStatus], project: str = "") -> int:
+    values = {"statuses": json.dumps(statuses), "project": project}
+    return int(db.execute(f"SELECT count(*) FROM proposals WHERE {_SEEN_FROM}", values).fetchone()[0])
+
+
+def waiting_paths(db: Connection, folder: str) -> list[str]:
+    query = "SELECT path FROM proposals WHERE status IN ('pending', 'stale', 'held') AND folder = ?"
+    return [row[0] for row in db.execute(query, (folder,))]
+
+
+def _proposal(row: Sequence[Any]) -> Proposal:
+    action, edits, reason, sources = json.loads(row[-1])
+    change = Change(action, tuple(Edit(*e) for e in edits), reason, tuple(Source(*s) for s in sources))
+    return Proposal(row[0], row[1], change, Actor(*row[2:5]), *row[5:10])

@@ -1,0 +1,98 @@
+"""Who is acting, where and under which settings, for the length of one request."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from morrow.config.checkout import find_checkout
+from morrow.config.environment import Environment
+from morrow.config.project import Project, identify
+from morrow.config.settings import Settings, load_settings
+from morrow.model.change import Actor
+from morrow.model.errors import InvalidInput, NotAllowed
+from morrow.model.layout import USER_FOLDER
+from morrow.model.note import Source
+from morrow.model.times import Clock, time_text, utc_now
+from morrow.service.storage import Storage
+
+if TYPE_CHECKING:
+    from morrow.safety.secrets import Scanner
+
+MAX_SESSION_ID = 100
+
+
+class Context:
+    def __init__(
+        self, storage: Storage, environment: Environment, actor: Actor, clock: Clock = utc_now
+    ) -> None:
+        self.storage = storage
+        self.environment = environment
+        session = "".join(c for c in actor.session[:MAX_SESSION_ID] if c.isalnum() or c in "-_.")
+        self.actor = actor._replace(session=session)
+        self.clock = clock
+        self.in_use_case = False
+
+    def acting_as(self, actor: Actor) -> "Context":
+        other = Context(self.storage, self.environment, actor, self.clock)
+        vars(other).update(vars(self) | {"actor": other.actor})
+        return other
+
+    @cached_property
+    def settings(self) -> Settings:
+        cwd = self.environment.cwd
+        checkout = find_checkout(cwd, self.environment.user_home)
+        return load_settings(self.storage.home, checkout.root if checkout else cwd)
+
+    @cached_property
+    def project(self) -> Project:
+        return identify(self.environment)
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from morrow.safety.known import known_secrets
+        from morrow.safety.secrets import Scanner
+
+        known = known_secrets(self.environment.variables, self.project.root)
+        return Scanner(known, self.settings.allowed_secrets, self.storage.cache / "screen")
+
+    @property
+    def is_owner(self) -> bool:
+        return self.actor.role == "owner"
+
+    @property
+    def session_folders(self) -> list[str]:
+        """What every session here is given, narrowest first."""
+        return [self.project.workspace_folder, self.project.folder, USER_FOLDER]
+
+    def folders(self, scope: str | None = None) -> list[str]:
+        """One scope's folder, or all that can be seen from here, in the order that names are looked up."""
+        if scope:
+            return [self.folder(scope)]
+        return self.session_folders + self.storage.catalog.folders("skills/")
+
+    def folder(self, scope: str) -> str:
+        kind, _, skill = scope.partition(":")
+        if kind == "skill" and skill:
+            from morrow.model.names import checked_name, name_key
+
+            # A plugin's skill is written plugin:skill, and a colon cannot be in a folder's name.
+            return f"skills/{name_key(checked_name(skill.replace(':', '.')))}"
+        folders = dict(zip(("workspace", "project", "user"), self.session_folders, strict=True))
+        if scope not in folders:
+            raise InvalidInput("That is not a scope.", hint="Use user, project, workspace or skill:NAME.")
+        return folders[scope]
+
+    def now(self) -> str:
+        return time_text(self.clock())
+
+    def sources(self, quote: str = "") -> tuple[Source, ...]:
+        """Where a change made now comes from. The owner's own terminal needs no evidence."""
+        if self.is_owner and not self.actor.session and not quote:
+            return ()
+        return (Source(self.actor.via, self.actor.session, self.now(), quote),)
+
+    def require_owner(self, doing: str) -> None:
+        if not self.is_owner:
+            raise NotAllowed(
+                f"Only the owner can {doing}, and this request comes from an agent ({self.actor.via}).",
+                hint="Ask the owner to run it in a terminal of their own.",
+            )

@@ -1,0 +1,79 @@
+"""Listing and reading notes, and keeping a record of what a session was given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from morrow.cache.catalog import Catalog
+from morrow.journal import deliveries
+from morrow.journal.deliveries import Channel, Delivery
+from morrow.model.errors import NotFound
+from morrow.model.note import Listing, Note
+from morrow.model.times import has_expired
+from morrow.service.context import Context
+from morrow.service.use_case import reading
+
+
+@reading
+def list_notes(context: Context, *, scope: str | None = None, kind: str | None = None) -> list[Listing]:
+    """Narrowest scope first. An agent is shown only what it could be given."""
+    folders = context.folders(scope)
+    hidden = {} if context.is_owner else withheld(context, folders)
+    notes = context.storage.catalog.listings(folders)
+    notes = [note for note in notes if note.path not in hidden and kind in (None, note.type)]
+    return sorted(notes, key=lambda note: folders.index(note.folder))
+
+
+@reading
+def read_note(context: Context, name: str, *, scope: str | None = None) -> Note:
+    note = find_note(context, name, scope)
+    record_delivery(context, "read", [note])
+    return note
+
+
+def find_note(context: Context, name: str, scope: str | None) -> Note:
+    """The note of that name, in any letter case, in the narrowest scope that has one."""
+    catalog, folders = context.storage.catalog, context.folders(scope)
+    name = name.encode("utf-8", "replace").decode("utf-8")
+    for listing in catalog.named(name, folders) or catalog.named(name.removesuffix(".md"), folders):
+        if note := load_note(catalog, listing.path):
+            return note
+    from difflib import get_close_matches
+
+    close = get_close_matches(name[:200], [note.name for note in catalog.listings(folders)], n=1, cutoff=0.75)
+    raise NotFound(
+        f"There is no note named {name[:200]!r}" + (f" in {scope} scope." if scope else " here."),
+        hint=f"Did you mean {close[0]}?" if close else "List or search the notes to find its name.",
+    )
+
+
+def load_note(catalog: Catalog, path: str) -> Note | None:
+    from morrow.formats.note import parse_note
+
+    text = catalog.text(path)
+    return None if text is None else parse_note(path, text)
+
+
+def withheld(context: Context, folders: Sequence[str]) -> dict[str, str]:
+    """Paths of the notes in `folders` that no agent is given, each with the reason."""
+    catalog, now = context.storage.catalog, context.clock()
+    layered = [folder for folder in folders if folder in context.session_folders]
+    reasons = dict.fromkeys(catalog.shadowed(layered), "a narrower scope has a note of that name")
+    for note in catalog.expiring():
+        if note.folder in folders and has_expired(note.expires, now):
+            reasons[note.path] = f"expired on {note.expires[:10]}"
+    return reasons
+
+
+@reading
+def record_delivery(
+    context: Context,
+    channel: Channel,
+    notes: Iterable[Note | Listing],
+    left_out: Mapping[str, str] | None = None,
+) -> None:
+    if not context.is_owner:
+        actor, given = context.actor, {note.path: note.revision for note in notes}
+        session = actor.session or "unknown"
+        delivery = Delivery(
+            session, actor.via, context.project.key, context.now(), channel, given, dict(left_out or {})
+        )
+        deliveries.add(context.storage.journal, delivery)

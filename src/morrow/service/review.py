@@ -1,0 +1,166 @@
+"""The inbox, and the owner's decisions about it."""
+
+from morrow.database import transaction
+from morrow.drive.merge import merge_note
+from morrow.formats.note import parse_note, revise
+from morrow.journal import operations, proposals
+from morrow.model.change import Change, Edit, Outcome, Proposal, ProposalStatus
+from morrow.model.errors import InvalidInput, NotAllowed, NotFound, Stale
+from morrow.model.layout import folder_of, name_of
+from morrow.service.commit import commit, committed_text
+from morrow.service.context import Context
+from morrow.service.screen import screened
+from morrow.service.submit import attributed, label, record_event, saved, subject_of, summary_of
+from morrow.service.use_case import reading, writing
+from morrow.service.withdrawal import withdrawal
+
+SHORTEST_ID = 4
+MAX_DREAM_PROPOSALS = 30
+
+
+@reading
+def inbox(context: Context, *, everywhere: bool = False) -> list[Proposal]:
+    """What waits, oldest first, each as it would apply to the notes as they are now."""
+    context.require_owner("read the inbox")
+    waiting = proposals.having(
+        context.storage.journal, proposals.WAITING, "" if everywhere else context.project.key
+    )
+    return [_as_of_now(context, proposal) for proposal in waiting]
+
+
+@reading
+def waiting_count(context: Context, *, everywhere: bool = False) -> int:
+    return proposals.count(
+        context.storage.journal, proposals.WAITING, "" if everywhere else context.project.key
+    )
+
+
+@reading
+def find_proposal(context: Context, proposal_id: str) -> Proposal:
+    context.require_owner("decide on proposals")
+    wanted = proposal_id.strip().lower()
+    usable = len(wanted) >= SHORTEST_ID and wanted.isascii()
+    found = proposals.starting_with(context.storage.journal, wanted) if usable else []
+    if len(found) > 1:
+        raise InvalidInput(f"Several proposals start with {wanted}.", hint="Give more of the id.")
+    if not found:
+        saved_at_once = usable and operations.named_by(context.storage.journal, wanted)
+        hint = f"That change needed no review; `morrow undo {wanted}` takes it back."
+        raise NotFound(
+            f"There is no proposal {proposal_id[:40]!r}.",
+            hint=hint if saved_at_once else "`morrow inbox` lists them.",
+        )
+    return found[0]
+
+
+@writing
+def approve(context: Context, proposal_id: str, *, text: str | None = None) -> Outcome:
+    """Apply a proposal. `text` is the owner's own version of its note's file, and replaces what is there."""
+    proposal = find_proposal(context, proposal_id)
+    if proposal.status in ("approved", "rejected"):
+        again = f"`morrow undo {proposal.id}` takes that back."
+        raise NotAllowed(f"Proposal {proposal.id} is already {proposal.status}.", hint=again)
+    change = _rebased(context, proposal.change if text is None else _edited(context, proposal.change, text))
+    if change is None:
+        if proposal.status != "stale":
+            set_status(context, proposal, "stale")
+        raise Stale(
+            f"Proposal {proposal.id} is stale: {subject_of(proposal.change).name} has changed since it was made.",
+            hint="Edit it in `morrow review`, or reject it.",
+        )
+    first = change.edits[0]
+    if first.after is not None:
+        first = first._replace(after=revise(first.after, sources=change.sources))
+    change = screened(context, change._replace(edits=(first, *change.edits[1:])))
+    files = attributed(change, "approved")
+    summary = summary_of(change, change.action)
+    commit(context, "approve", summary, files, proposal=proposal.id, batch=proposal.batch)
+    # With nothing left to change, the commit alone does not settle the status.
+    proposals.set_status(context.storage.journal, proposal.id, "approved")
+    release_held(context)
+    return saved(proposal.id, f"Approved {change.action} of", subject_of(change, files))
+
+
+@writing
+def reject(context: Context, proposal_id: str) -> Outcome:
+    """Turn a proposal down. One that was approved is withdrawn at once; history keeps it."""
+    proposal = find_proposal(context, proposal_id)
+    note = subject_of(proposal.change)
+    verb = "Already rejected" if proposal.status == "rejected" else "Rejected"
+    if proposal.status == "approved" and (files := withdrawal(context, proposal)):
+        commit(context, "reject", f"Reject {note.name}", files, proposal=proposal.id)
+        verb = "Rejected and withdrew"
+    elif proposal.status != "rejected":
+        set_status(context, proposal, "rejected")
+        release_held(context)
+    receipt = f"{verb} {proposal.change.action} of {label(note)}"
+    return Outcome("saved", proposal.id, note.name, note.scope, receipt)
+
+
+def set_status(context: Context, proposal: Proposal, status: ProposalStatus) -> None:
+    with transaction(context.storage.journal, durable=True):
+        proposals.set_status(context.storage.journal, proposal.id, status)
+        record_event(context, "reopened" if status == "pending" else status, proposal)
+
+
+def release_held(context: Context) -> None:
+    """Dreams' proposals that were held back enter the inbox as it empties."""
+    journal = context.storage.journal
+    if held := proposals.having(journal, ["held"]):
+        shown = sum(
+            proposal.actor.role == "dream" for proposal in proposals.having(journal, proposals.WAITING)
+        )
+        for proposal in held[: max(0, MAX_DREAM_PROPOSALS - shown)]:
+            set_status(context, proposal, "pending")
+
+
+def _as_of_now(context: Context, proposal: Proposal) -> Proposal:
+    if change := _rebased(context, proposal.change):
+        return proposal._replace(status="pending", change=change)
+    edits = tuple(
+        edit._replace(before=committed_text(context.storage, edit.path)) for edit in proposal.change.edits
+    )
+    shown = proposal.change._replace(edits=edits) if edits[0].before or edits[0].after else proposal.change
+    return proposal._replace(status="stale", change=shown)
+
+
+def _edited(context: Context, change: Change, text: str) -> Change:
+    path = change.edits[0].path
+    if not parse_note(path, text).body:
+        raise InvalidInput("The note is empty.", hint="Reject the proposal instead.")
+    action = "update" if change.action == "delete" else change.action
+    first = Edit(path, committed_text(context.storage, path), text)
+    return change._replace(action=action, edits=(first, *change.edits[1:]))
+
+
+def _rebased(context: Context, change: Change) -> Change | None:
+    """The change against the current notes; None if one of them has changed in the same place."""
+    edits = []
+    for path, before, after in change.edits:
+        current = committed_text(context.storage, path)
+        if current is None and after is not None:
+            if before is not None or _name_is_taken(context, path, change):
+                return None
+            edits.append(Edit(path, None, after))
+        elif after is None:
+            if (
+                current
+                and before
+                and parse_note(path, current).substance != parse_note(path, before).substance
+            ):
+                return None
+            edits.append(Edit(path, current or before, None))
+        elif before is None:
+            if parse_note(path, current or "").substance != parse_note(path, after).substance:
+                return None
+            edits.append(Edit(path, current, current))
+        elif merged := merge_note(before, current or "", after):
+            edits.append(Edit(path, current, merged))
+        else:
+            return None
+    return change._replace(edits=tuple(edits))
+
+
+def _name_is_taken(context: Context, path: str, change: Change) -> bool:
+    leaving = {edit.path for edit in change.edits if edit.after is None}
+    return any(n.path not in leaving for n in context.storage.catalog.named(name_of(path), [folder_of(path)]))

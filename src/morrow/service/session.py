@@ -1,0 +1,36 @@
+"""Bookkeeping for a live session: its tool calls, and the lines that its owner should see."""
+
+from morrow.journal import deliveries, notices
+from morrow.service.context import Context
+from morrow.service.use_case import reading
+
+
+def take_notices(context: Context, *, receipts: bool = False) -> list[str]:
+    journal = context.storage.journal
+    return notices.take(journal, context.project.key, session=context.actor.session, receipts=receipts)
+
+
+def note_tool_call(context: Context, call_id: str) -> None:
+    deliveries.add_tool_call(context.storage.journal, call_id, context.actor.session)
+
+
+@reading
+def session_of_tool_call(context: Context, call_id: str) -> str:
+    return deliveries.session_of_tool_call(context.storage.journal, call_id)
+
+
+@reading
+def offer_relink(context: Context) -> None:
+    """Say once that a project with no notes may be another one under a new path or remote."""
+    storage, project = context.storage, context.project
+    key = f"relink {project.workspace} {project.key}"
+    if notices.exists(storage.journal, key):
+        return
+    from morrow.service.projects import relink_candidates
+
+    text = ""
+    if candidates := relink_candidates(context):
+        text = (
+            f"This looks like the project {candidates[0]}. To share its notes: morrow project {candidates[0]}"
+        )
+    notices.add(storage.journal, key, text, project=project.key)
