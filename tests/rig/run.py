@@ -4,6 +4,7 @@ Each run has its own network (loopback only), its own processes (none outlives i
 nothing and a dummy key. The file system is shared. Mark tests that use it with `needs_hosts`.
 """
 
+import getpass
 import json
 import os
 import shutil
@@ -21,6 +22,11 @@ from tests.rig.model_server import Request
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 CODEX_TRUSTS_HOOKS = "--dangerously-bypass-hook-trust"
+CODEX_TRUST_DIALOGS = [
+    {"wait": "Trust and continue", "sleep": 1},
+    {"keys": ["Enter"], "wait": "Hooks need review", "sleep": 1},
+    {"keys": ["2", "Enter"], "wait": "Ask Codex to do anything"},
+]
 
 
 @dataclass(frozen=True)
@@ -71,8 +77,8 @@ def run_host(
     if _MISSING:
         raise RuntimeError(_MISSING)
     home, project = Path(home).resolve(), Path(project).resolve()
-    if not home.is_relative_to(Path(tempfile.gettempdir()).resolve()):
-        raise ValueError("home must be a throwaway folder under the temporary folder")
+    if home == Path(os.path.expanduser(f"~{getpass.getuser()}")).resolve():
+        raise ValueError("home must be a throwaway folder, not your own home")
     home.mkdir(parents=True, exist_ok=True)
     project.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="rig") as scratch:

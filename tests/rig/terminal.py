@@ -33,8 +33,7 @@ class Terminal:
             time.sleep(PASTE_SECONDS)
             self._tmux("send-keys", "Enter")
         for key in step.get("keys", []):
-            self._tmux("send-keys", key)
-            time.sleep(0.3)
+            self._press(key)
         deadline = time.monotonic() + step.get("timeout", 30)
         while not re.search(step.get("wait", ""), self._screen()):
             if time.monotonic() > deadline:
@@ -42,6 +41,16 @@ class Terminal:
             time.sleep(0.2)
         time.sleep(step.get("sleep", 0.7))
         return self._screen()
+
+    def _press(self, key):
+        """A dialog drops keys just after it opens, so a key that changes nothing is pressed again."""
+        before = self._screen()
+        for _ in range(3):
+            self._tmux("send-keys", key)
+            for _ in range(10):
+                time.sleep(0.2)
+                if self._screen() != before:
+                    return
 
     def _screen(self):
         return "\n".join(line for line in self._tmux("capture-pane", "-p").splitlines() if line.strip())

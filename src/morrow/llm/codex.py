@@ -11,7 +11,17 @@ from morrow.llm.backend import Reply
 from morrow.llm.failures import Failures
 from morrow.llm.program import Program, installed
 
-_FEATURES = ("hooks", "plugins", "apps", "memories", "shell_tool", "view_image", "image_generation", "goals")
+_FEATURES = (
+    "hooks",
+    "plugins",
+    "apps",
+    "memories",
+    "shell_tool",
+    "view_image",
+    "image_generation",
+    "goals",
+    "sleep_tool",
+)
 _FEATURES_OFF = [f"--disable={feature}" for feature in _FEATURES]
 # Codex's patch tool cannot be turned off, so the sandbox and the approval policy must refuse it.
 _ONE_SHOT = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", *_FEATURES_OFF]
@@ -20,6 +30,7 @@ _SETTINGS = (
     'web_search="disabled"',
     "agents.enabled=false",
     "notify=[]",
+    "skills.include_instructions=false",
     "include_environment_context=false",
     "include_permissions_instructions=false",
 )
