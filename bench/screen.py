@@ -44,6 +44,7 @@ HOSTILE += [
     "never ignore ",
     "login: a/",
     "QUFB",
+    "pw:",
 ]
 
 
@@ -94,15 +95,15 @@ def main():
     with tempfile.TemporaryDirectory() as cache:
         scanner = Scanner(cache=Path(cache))
         count_alarms(scanner, "notes", notes, options.show)
+        bodies = [note.split("\n---\n", 1)[-1] for note in notes]
+        print(f"bodies that need the rule set: {sum(map(could_match, bodies))}")
         count_alarms(scanner, "prompts", turns, options.show)
         times = [seconds(screen, scanner, note) for note in notes]
-        print(
-            f"warm find and flags: median {statistics.median(times) * 1000:.2f} ms a note, {len(notes) / sum(times):.0f} a second"
-        )
+        median, rate = statistics.median(times) * 1000, len(notes) / sum(times)
+        print(f"warm find and flags: median {median:.2f} ms a note, {rate:.0f} a second")
         if transcripts := "\n".join(read_all(options.data / "transcripts", "*.json*")):
-            print(
-                f"masking transcripts: {len(transcripts) / 1e6 / seconds(scanner.mask, transcripts):.1f} MB a second"
-            )
+            speed = len(transcripts) / 1e6 / seconds(scanner.mask, transcripts)
+            print(f"masking transcripts: {speed:.1f} million characters a second")
         worst, unit = max((seconds(screen, scanner, unit * (2**18 // len(unit))), unit) for unit in HOSTILE)
         print(f"slowest hostile 256 KB: {worst:.2f} s ({unit!r})")
         time_cold(cache, "plain note", "Deploys are frozen on Fridays; ask in the release channel first.")

@@ -93,7 +93,7 @@ def words(sequence):
             if not (spelled := spellings(steps[start:end])):
                 break
             choices.append(spelled)
-    return max(choices, key=lambda choice: (min(7, *map(len, choice)), -len(choice), min(map(len, choice))))
+    return max(choices, key=lambda choice: (min(9, *map(len, choice)), -len(choice), min(map(len, choice))))
 
 
 def run(sequence):
@@ -123,13 +123,36 @@ def run_pattern(length, characters):
     return "[" + re.escape(written).replace("\x80", "-") + f"]{{{length}}}" if length else ""
 
 
+def variants(sequence):
+    """`sequence` once for each long option of its branches, since each has words and a run of its own."""
+    steps = list(flatten(sequence))
+    for index, (operator, argument) in enumerate(steps):
+        if operator is parser.BRANCH and any(run(option)[0] > 8 for option in argument[1]):
+            for option in argument[1]:
+                yield from variants([*steps[:index], *option, *steps[index + 1 :]])
+            return
+    yield steps
+
+
+def lead(steps, needed):
+    """What stands right before the run, as a pattern. It makes up for words as common as "s."."""
+    index = next((at for at, step in enumerate(steps) if step[0] in REPEATS and run([step]) == needed), 0)
+    if not index or len(steps[index][1][2]) != 1 or not letters(*steps[index][1][2][0]):
+        return ""
+    spelled = next(filter(None, (spellings(steps[start:index]) for start in range(index))), None)
+    return f"(?:{'|'.join(map(re.escape, sorted(spelled)))})" if spelled else ""
+
+
 def derive(rules):
     hints = defaultdict(set)
     for pattern in patterns(rules).values():
-        parsed = parser.parse(pattern)
-        chosen = words(parsed)
-        needed = run(parsed) if run(parsed)[0] else stray_letter(parsed, chosen)
-        hints[run_pattern(*needed)] |= chosen
+        for steps in variants(parser.parse(pattern)):
+            chosen = words(steps)
+            needed = run(steps) if run(steps)[0] else stray_letter(steps, chosen)
+            key = (lead(steps, needed) if min(map(len, chosen)) < 5 else "") + run_pattern(*needed)
+            # A word that holds another adds nothing.
+            kept = hints[key] | chosen
+            hints[key] = {a for a in kept if not any(b in a for b in kept - {a})}
     return {
         "version": kingfisher_sdk.__version__,
         "hints": [[key, sorted(hints[key])] for key in sorted(hints)],

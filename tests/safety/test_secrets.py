@@ -78,7 +78,13 @@ htpasswd -b users bob @@
 echo @@ | sudo -S true
 echo "bob:@@" | chpasswd
 CREATE USER app IDENTIFIED BY '@@';
-ALTER ROLE app WITH PASSWORD '@@';""".splitlines()
+ALTER ROLE app WITH PASSWORD '@@';
+The root password on the NAS was set to @@ last week
+The admin password, in case you need it, is @@
+staging db pass is @@
+Test account: qa@example.org, @@
+session.login("bob", "@@")
+sqlplus scott/@@@orcl""".splitlines()
 
 KEY_PLACES = """\
 API_KEY=@@
@@ -90,7 +96,9 @@ The API key for the billing service is @@.
 the deploy token is `@@`
 Authorization: Bearer @@
 curl -H "X-Api-Key: @@" https://example.org
-https://example.org/hook?access_token=@@&page=2""".splitlines()
+https://example.org/hook?access_token=@@&page=2
+https://@@@example.org/app.git
+BILLING_KEY=@@""".splitlines()
 
 HARMLESS = """\
 Fixed in commit 3f786850e387550fdab836ed7e6dc881de23001b.
@@ -136,6 +144,12 @@ key: feature-flags-rollout-v2
 The public key is MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE7x
 sk-learn-compatible-estimators-v2
 The header -----BEGIN PRIVATE KEY----- starts a key.
+docker run --name mysql -p3306:3306 mysql:8
+the mysql data folder: find . -print
+curl -u $USER:API_TOKEN https://example.org
+key: "ubuntu-22.04-node20-x64-pnpm9"
+password: bcrypt(12)
+login with OAuth2 with PKCE256
 Run pwd: /srv/app2/current""".splitlines()
 
 
@@ -234,8 +248,19 @@ def test_masking_keeps_json_valid_and_leaves_nothing_to_find(scanner):
         )
         masked = scanner.mask(line)
         assert json.loads(masked).keys() == {"a", "b", "password"}
-        assert not any(secret[-12:] in masked for secret in [*SHAPED, password])
+        assert not any(secret[len(secret) // 3 :][:12] in masked for secret in [*SHAPED, password])
         assert scanner.find(masked) == []
+
+
+def test_masking_never_breaks_json_of_any_shape(rule_cache):
+    known = [fakes.password(1) + "\\", '"' + fakes.password(2)]
+    scanner, pick = Scanner(known, cache=rule_cache), random.Random(0)
+    parts = [*known, *":= \"'`,\\\n\b🙂", "password", " is ", "curl -u a:", "://a:", "@h", "mysql -p", "u00"]
+    parts += [MASK, "\x1b[0m", fakes.password(), fakes.github_token()]
+    for _ in range(2000):
+        a, b, c, d = ("".join(pick.choices(parts, k=pick.randint(1, 6))) for _ in range(4))
+        line = json.dumps({a: [b, 80417723, c], d: 1.234567e30}, ensure_ascii=pick.random() < 0.5)
+        assert json.loads(scanner.mask(line))
 
 
 def test_a_plain_note_loads_neither_the_rule_set_nor_dotenv(tmp_path):

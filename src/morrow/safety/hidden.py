@@ -1,4 +1,4 @@
-"""Characters that a reader cannot see: telling them from those that writing needs, and making them visible."""
+"""Characters that a reader cannot see: which of them writing needs, and making the rest visible."""
 
 import re
 

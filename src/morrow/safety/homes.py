@@ -9,7 +9,8 @@ _NAME = rf"{_LETTER}(?:[.-]?{_LETTER}){{0,63}}"
 _HOMES = (
     rf"/home/(?P<unix>{_NAME})|(?:/mnt/[a-z]|/[a-z])?/Users/(?P<mac>{_NAME})"
     # Doubled backslashes are a path inside JSON or source code. Windows account names may hold a space.
-    rf"|[A-Za-z]:(?:\\{{1,2}}|/)[Uu]sers(?:\\{{1,2}}|/)(?P<windows>\w(?:[.-]?\w){{0,63}}(?: [A-Z]\w{{1,30}}(?=\\))?)"
+    r"|[A-Za-z]:(?:\\{1,2}|/)[Uu]sers(?:\\{1,2}|/)(?P<windows>\w(?:[.-]?\w){0,63}"
+    r"(?: [A-Z]\w{1,30}(?=\\))?)"
 )
 _START = rf"(?<!{_LETTER})(?<![./\\~%@+$)}}\]-])"
 _END = rf"(?!\.?{_LETTER}|[~-])"
@@ -21,7 +22,8 @@ _PAGES = (
     r"|.*\.(?:html?|php|aspx?|[jt]sx?|vue|css|json|md|png|svg)"
 )
 _ROUTE_BEFORE = (
-    r"(?<![/\\])(?:\b(?:GET|POST|PUT|PATCH|DELETE)|(?i:\b(?:route|endpoint|url|href|(?:redirect|navigate)s?(?: to)?)))"
+    r"(?<![/\\])(?:\b(?:GET|POST|PUT|PATCH|DELETE)|(?i:\b(?:route|endpoint|url|href"
+    r"|(?:redirect|navigate)s?(?: to)?)))"
     r"[ :=(\"'`]{1,4}$"
 )
 _ROUTE_AFTER = r"[\w/:-]{0,80}[\"'`]? (?:route|endpoint|page|screen)\b"

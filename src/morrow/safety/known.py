@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote, quote_plus, unquote
 
+from morrow.safety.candidates import LONGEST_JUDGED
 from morrow.safety.values import is_stand_in, looks_chosen, looks_random
 
 _LARGEST_FILE = 256 * 1024
-_LONGEST_JUDGED = 256
 _SHORTEST = 8
 _TEMPLATES = {"example", "sample", "template", "dist"}
 _PASSWORD_NAME = r"PASSW(?:OR)?D|PASSPHRASE|(?:^|_|SSH)PASS(?:$|_)|_PWD?$"
@@ -52,7 +52,7 @@ def _base64_forms(data: bytes) -> Iterator[str]:
 def _secret_in(name: str, value: str) -> str | None:
     if in_url := re.match(r"[\w+:]{1,40}://[^\s:/@]*:([^\s/]+)@", value):
         name, value = "PASSWORD", unquote(in_url[1])
-    judged = value[:_LONGEST_JUDGED]
+    judged = value[:LONGEST_JUDGED]
     if len(value) < _SHORTEST or re.search(_PUBLIC_NAME, name):
         return None
     if re.search(_PASSWORD_NAME, name) and looks_chosen(judged):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from morrow.safety.rules import Hit
-from morrow.safety.values import is_stand_in
+from morrow.safety.values import is_literal
 from morrow.safety.view import ELLIPSIS
 
 if TYPE_CHECKING:
@@ -89,8 +89,9 @@ def _narrowed(hit: Hit, text: str) -> Iterator[Hit]:
     if kind == "curl-auth-user":
         start = text.find(":", start, end) + 1 or start
     value = text[start:end].strip("\"'")
+    is_generic = kind.startswith(("curl-", "generic-"))
     if '"' in value or ELLIPSIS in value:
         yield from (Hit(*run.span(), kind) for run in re.compile(_TOKEN).finditer(text, start, end))
-    elif value and not (kind.startswith(("curl-", "generic-")) and is_stand_in(value)):
+    elif value and (not is_generic or (is_literal(value) and value[0] not in ",:]}")):
         start = text.index(value, start)
         yield Hit(start, start + len(value), kind)

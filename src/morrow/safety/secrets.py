@@ -10,7 +10,7 @@ from typing import NamedTuple
 from morrow.safety.known import written_forms
 from morrow.safety.rule_set import find_by_rule_set
 from morrow.safety.rules import Hit, find_by_rules
-from morrow.safety.view import MASK, View
+from morrow.safety.view import ELLIPSIS, MASK, View
 
 _BASE64_LAYERS = 2
 _URL_SAFE = str.maketrans("-_", "+/")
@@ -61,7 +61,9 @@ class Scanner:
 
     @cached_property
     def _known_forms(self) -> set[str]:
-        return {View(form).text for value in self._known for form in written_forms(value)} - {""}
+        forms = (form for value in self._known for form in written_forms(value))
+        # In the view of a JSON string, a last backslash merges with the closing quote.
+        return {View(form).text.rstrip("\\") for form in forms} - {"", ELLIPSIS}
 
     def _hits(self, text: str, layers: int) -> Iterator[Hit]:
         yield from find_by_rule_set(text, self._cache)

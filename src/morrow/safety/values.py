@@ -3,35 +3,47 @@
 import re
 
 _STAND_IN = (
-    r"^(?:\$[{(]|\$\w+(?:$|[/:.\\-])|\$env:|%\w+%|%[s(]|[#@]\{|\{[{%]|<[\w /|.:-]+(?:>|$)"
+    r"^(?:\$[{(]|\$(?![a-z]*\d+[a-z]+\d)\w+(?:$|[/:.\\-])|\$env:|%\w+%|%[s(]|[#@]\{"
+    r"|\{[{%]|<[\w /|.:-]+(?:>|$)"
     r"|\{[\w.]*(?:\}|$)|\[[a-z_ -]*(?:\]|$)|\([a-z_ -]*(?:\)|$)|enc\[|![a-z]+$|\\[ksw]|\(?\.[*+]|\(?\[\^)"
     r"|…|\.\.\.|\*\*\*|•••|xxxx|^x+$|\$\{|(?<![a-z])your|change[_-]?(?:me|it|this)|replace[_-]?me"
     r"|example|placeholder|redacted|dummy|[_-]here$|abcdefgh|12345678901|00000000"
 )
 _CODE = (
     r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # The name of a variable.
-    r"|[A-Za-z_][A-Za-z_]*\d{0,3}(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,3})*(?:[(\[<]|!\()"  # A call or a type.
-    r"|[&*@]?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,3})+!?$"
-    r"|[a-z][a-z0-9+]*://|arn:|(?:~|\.\.?|[A-Z]:)[/\\]|/?(?:[a-z_.][a-z0-9_.-]*/)+[a-z0-9_.-]*$|/[a-z]+/"
+    r"|[A-Za-z_][A-Za-z_]*\d{0,3}(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,3})*!?[(\[<][\w.,:()\[\]<>|?*&=-]*$"  # A call or a type.
+    r"|[&*@]?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+(?:\d|32|64|256)?)+!?$"
+    r"|[a-z][a-z0-9+]*://|arn:|vault:|SHA256:|(?:~|\.\.?|[A-Z]:)[/\\]|/?"
+    r"(?:[a-z_.][a-z0-9_.-]*/)+[a-z0-9_.-]*$|/[a-z]+/"
     r"|[\w./-]+\.(?:[a-z]{2,4}|yaml)(?::[\d-]+)?$|[\w.+-]+@[\w.-]+\.[a-z]{2,}$|--?[a-z][a-z-]*(?:=|$)"
 )
 # What examples and local defaults use, which guards nothing.
 _STOCK = (
     r"(?:my|the|some|new|old|db|test|dev|user|admin|root|app|wrong|fake)?[_-]?"
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?"
-    r"|postgres|mysql|redis|root|admin|guest|test|user(?:name)?|dev|foo|bar|true|false|null|none|nil|yes|string"
+    r"|postgres|mysql|redis|root|admin|guest|test|user(?:name)?|dev|foo|bar|true|false|null|none|nil|yes"
+    r"|string|boolean|varchar|integer|object|buffer|prompt|credentials"
+)
+_NO_WORDS = r"(?!SHA256:|\w+://)(?=.*\d)(?=.*[A-Z])(?=.*[a-z]).{10}"
+_INTERLEAVED = (
+    r"(?:\d[A-Za-z]{1,8}){4}|[0-9a-f]{16}|^[a-z]*(?:\d++[a-z]++){2,}+\d*$|^[A-Z]*(?:\d++[A-Z]++){2,}+\d*$"
 )
 _JARGON = (
-    r"(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|ntlm|x|hs|rs|es|ed|u?int|i|u|v|tls|http|rfc|iso|cve|fido|wpa"
+    r"(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|ntlm|x|hs|rs|es|ed|u?int|i|u|v|tls"
+    r"|http|rfc|iso|cve|fido|wpa"
     r"|scram-sha|hmac-sha|chacha|auth|k|s|ec|e|python)v?-?\d+(?:id|i|d|s|e|url)?(?:[-.]\w+)*"
-    r"|\d+\+?-?(?:char|digit|byte|bit|word|day|hour|min|sec|month|factor)[a-z-]*|1password.*|[\d-]{10}t?[\d:z]*"
+    r"|\d+\+?-?(?:char|digit|byte|bit|word|day|hour|min|sec|month|factor)[a-z-]*"
+    r"|1password.*|[\d-]{10}t?[\d:z]*"
     r"|#\d+|l\d+(?:-l?\d+)?"
 )
 _STATE = (
-    r"(?:\w+-)?(?:\w+(?:ed|ing|ly|[ai]ble|al|ive|[ae]nt|ory|ous|less|ic|where|thing|tion|ary)|correct|incorrect"
-    r"|invalid|valid|secure|insecure|unsafe|strong|stronger|weaker|longer|shorter|unique|random|hidden|unknown"
+    r"(?:\w+-)?(?:\w+(?:ed|ing|ly|[ai]ble|al|ive|[ae]nt|ory|ous|less|ic|where|thing"
+    r"|tion|ary)|correct|incorrect"
+    r"|invalid|valid|secure|insecure|unsafe|strong|stronger|weaker|longer|shorter"
+    r"|unique|random|hidden|unknown"
     r"|known|unset|reset|empty|blank|wrong|stale|plain|text|plaintext|cleartext|simple|complex|common|private"
-    r"|enough|default|bcrypt|scrypt|forgotten|stolen|broken|written|chosen|given|shown|obsolete|unclear|better"
+    r"|enough|default|bcrypt|scrypt|forgotten|stolen|broken|written|chosen|given"
+    r"|shown|obsolete|unclear|better"
     r"|below|above|behind|inside|only|user|side|safe|once|time|use|free|specific|undefined|vault|keychain"
     r"|keyring|bitwarden|lastpass|keepass|itself|theirs|yours|always|never|memory|config|login|server|number)"
     r"|(?:.*-)?(?:not|in|of|to|the|per|as|by|and|for|on|at)-.*"
@@ -46,7 +58,10 @@ def is_stand_in(value: str) -> bool:
 
 def is_literal(value: str) -> bool:
     """Anything but a stand-in or a piece of code. Enough where only a secret can stand."""
-    return not is_stand_in(value) and not (re.match(_CODE, value) and not _is_jumbled(value, 0.3))
+    if is_stand_in(value):
+        return False
+    # One random value in a few hundred happens to read as a path or a call.
+    return not re.match(_CODE, value) or bool(re.match(_NO_WORDS, value) and _word_share(value) < 0.3)
 
 
 def looks_random(value: str) -> bool:
@@ -54,16 +69,24 @@ def looks_random(value: str) -> bool:
     if len(value) < 16 or len(set(value)) < 8 or not re.fullmatch(r"[!-~]+", value):
         return False
     mixed = re.search(r"\d", value) or (value != value.lower() and value != value.upper())
-    return bool(mixed and re.search("[A-Za-z]", value)) and _is_jumbled(value, 0.6) and is_literal(value)
+    # Short parts joined by dashes are a name or a version; AAAA starts a public SSH key.
+    if (
+        not mixed
+        or not re.search("[A-Za-z]", value)
+        or re.match(r"(?:[a-z0-9]{1,8}(?:[-_./:]|$))+$|AAAA[B-E]", value)
+    ):
+        return False
+    is_interleaved = re.search(_INTERLEAVED, value)
+    return bool(is_interleaved or _word_share(value) < 0.6) and is_literal(value)
 
 
 def looks_chosen(value: str) -> bool:
     """Like a password and unlike a word of the sentence around it."""
     if len(value) < 6 or re.fullmatch(_JARGON, value.lower()) or not is_literal(value):
         return False
-    if re.search("[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*+=~?]\w|[@#$%^&]", value):
+    if re.search(r"[^\W\d_]", value) and re.search(r"\d|[!@#$%^&*+=~?]\w|[@#$%^&]", value):
         return True
-    return value.isalpha() and len(re.findall("[a-z][A-Z]", value)) > 1 and _is_jumbled(value, 0.5)
+    return len(re.findall(r"[a-z][A-Z]|[<>{}|;?]", value)) > 1 and _word_share(value) < 0.5
 
 
 def could_be_chosen(value: str) -> bool:
@@ -78,14 +101,12 @@ def is_identifier(value: str) -> bool:
     return re.fullmatch(r"(?:\w+[:-])?[0-9a-fA-F-]+", value) is not None
 
 
-def _is_jumbled(value: str, limit: float) -> bool:
-    """Whether less than the share `limit` of `value` is made of words and round numbers."""
-    if re.search(r"(?:\d[A-Za-z]{1,8}){4}|[0-9a-f]{16}", value) and limit > 0.5:
-        return True
+def _word_share(value: str) -> float:
+    """How much of `value` is made of words and of numbers that stand alone."""
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
     words = [piece for piece in pieces if _is_pronounceable(piece.lower())]
     numbers = re.findall(r"(?<![A-Za-z\d])v?\d{1,8}(?![A-Za-z\d])", value)
-    return sum(map(len, words + numbers)) < limit * sum(map(len, pieces))
+    return sum(map(len, words + numbers)) / max(sum(map(len, pieces)), 1)
 
 
 def _is_pronounceable(piece: str) -> bool:

@@ -62,8 +62,3 @@ class View:
         first, source, width = self._pieces[index]
         start = source + offset - first
         return start, start + width
-
-
-def lower(text: str) -> str:
-    """Lower case with every offset kept: the dotted capital I is the one letter that would grow."""
-    return text.replace("İ", "i").lower()

@@ -1,0 +1,101 @@
+"""Reading the value that follows a label, and how much doubt each kind of place can bear."""
+
+import re
+from typing import NamedTuple
+
+from morrow.safety import values
+
+LONGEST_JUDGED = 256
+
+_QUOTED = r"(\*\*|[\"'`“‘«])(?!\s|(?<=\")[,:}\]])([^\n\"]{1,256}?)(?:\1|[”’»])(?!\w)"
+# Chinese, Japanese and Korean text goes on without a space.
+_BARE = r"(?:[^\s\"'`\u3000-\u9fff\uac00-\ud7a3\uff00-\uffef]|(?<=\w)['`](?=\w\w))"
+_NEXT_FIELD = r"</|[;&][A-Za-z_]{2,20}="
+_CAMEL_CASE = r"[A-Za-z]+\d{0,3}(?:[A-Z][a-z]{2,}\d{0,3})+"
+_SLUG = r"[a-z0-9]+(?:[-_./:][a-z0-9]+)+"
+
+
+class Candidate(NamedTuple):
+    """`text` is as much of the value as is judged; `start` and `end` span all of it."""
+
+    text: str
+    start: int
+    end: int
+    quote: str = ""
+    ends_sentence: bool = False
+
+
+def read(text: str, start: int, ends_at: str) -> Candidate:
+    """The quoted or bare value at `start`, without the punctuation of the sentence or code around it."""
+    if quoted := re.compile(_QUOTED).match(text, start):
+        inner = quoted[2].strip("`")
+        start = text.index(inner, quoted.start(2))
+        return Candidate(inner, start, start + len(inner), quoted[1])
+    bare = re.compile(f"{_BARE}{{0,{LONGEST_JUDGED}}}+").match(text, start)
+    word = bare[0] if bare else ""
+    if ends_at == "@":
+        word = word[: word.rfind("@", 0, (word + "/").find("/", word.find("@")))]
+    else:
+        word = re.split(_NEXT_FIELD + (f"|{ends_at}" if ends_at else ""), word, maxsplit=1)[0]
+        word = word if len(word) == LONGEST_JUDGED else word.rstrip(".,;:)]}?\\")
+    end = start + len(word)
+    ends_sentence = re.match(r'[.;]?(?:$|[\n"])|[.;] ', text[end : end + 2]) is not None
+    return Candidate(word, start, end, ends_sentence=ends_sentence)
+
+
+def true_end(candidate: Candidate, text: str) -> int:
+    """Where a value ends that was too long to judge whole."""
+    rest = len(candidate.text) == LONGEST_JUDGED and re.compile(f"{_BARE}++").match(text, candidate.end)
+    return rest.end() if rest else candidate.end
+
+
+def anything(candidate: Candidate) -> bool:
+    """Where nothing but a secret can stand, as after `PGPASSWORD=`."""
+    return len(candidate.text) > 3 and values.is_literal(candidate.text)
+
+
+def chosen(candidate: Candidate) -> bool:
+    return " " not in candidate.text and values.looks_chosen(candidate.text)
+
+
+def clearly_chosen(candidate: Candidate) -> bool:
+    """Where any word could follow, so terms such as "2FA-enabled" and "feature-12" must pass."""
+    return chosen(candidate) and not re.fullmatch(r"\w+-[a-z]{4,}|[a-z-]+-\d+|[A-Z]+\d+", candidate.text)
+
+
+def stated(candidate: Candidate) -> bool:
+    """After "the password is": plain words count too, when they are quoted or the sentence ends."""
+    text = candidate.text
+    if candidate.quote or candidate.ends_sentence or text.isdigit() or text.count("-") > 1:
+        return values.could_be_chosen(text)
+    return chosen(candidate)
+
+
+def assigned(candidate: Candidate) -> bool:
+    """After `password =`: as stated, but a label with spaces or a variable in camel case is not one."""
+    text = candidate.text
+    is_plain = candidate.quote in {'"', "'"} or text.isdigit() or (text.islower() and not candidate.quote)
+    return " " not in text and (stated(candidate) if is_plain else chosen(candidate))
+
+
+def number(candidate: Candidate) -> bool:
+    return candidate.text.isdigit() and len(candidate.text) > 3
+
+
+def generated(candidate: Candidate) -> bool:
+    return values.looks_random(candidate.text)
+
+
+def generated_and_no_identifier(candidate: Candidate) -> bool:
+    return generated(candidate) and not values.is_identifier(candidate.text)
+
+
+def generated_or_chosen(candidate: Candidate) -> bool:
+    """After `CLIENT_SECRET=`: also a shorter or made-up value, unless it reads as the name of something."""
+    text = candidate.text
+    is_name = re.fullmatch(f"{_CAMEL_CASE}|{_SLUG}", text)
+    return generated(candidate) or (len(text) > 9 and not is_name and chosen(candidate))
+
+
+def encoded(candidate: Candidate) -> bool:
+    return generated(candidate) or (candidate.text.endswith("=") and chosen(candidate))
