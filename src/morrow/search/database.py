@@ -6,24 +6,34 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # The format is part of the file's name, so two versions of Morrow never read each other's index.
-FILE_NAME = "index-1.db"
+FILE_NAME = "index-2.db"
 BUSY_SECONDS = 30
 
 _SCHEMA = """
 CREATE TABLE state (version TEXT NOT NULL, generation INTEGER NOT NULL);
 INSERT INTO state VALUES ('', 0);
 CREATE TABLE documents (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     group_name TEXT NOT NULL,
     revision TEXT NOT NULL,
     kind TEXT NOT NULL,
-    length INTEGER NOT NULL
+    length INTEGER NOT NULL,
+    content BLOB NOT NULL
 );
 CREATE INDEX documents_by_group ON documents (group_name);
-CREATE TABLE texts (id INTEGER PRIMARY KEY, title TEXT, description TEXT, body TEXT);
-CREATE TABLE postings (group_name TEXT, term TEXT, entries BLOB, UNIQUE (group_name, term))
+CREATE TABLE texts (id INTEGER PRIMARY KEY AUTOINCREMENT, title TEXT, description TEXT, body TEXT);
+CREATE TABLE postings (group_name TEXT, term TEXT, entries BLOB, UNIQUE (group_name, term));
+CREATE TABLE models (model TEXT PRIMARY KEY, centre BLOB);
+CREATE TABLE embeddings (model TEXT, content BLOB, vector BLOB, chunks BLOB, UNIQUE (model, content));
+CREATE TABLE chunks (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, vector BLOB, tokens BLOB)
 """
+
+# `column IN {LISTED}` takes a list of any length as one JSON parameter.
+LISTED = "(SELECT value FROM json_each(?))"
+UNEMBEDDED = (
+    "documents WHERE NOT EXISTS (SELECT 1 FROM embeddings WHERE model = ? AND content = documents.content)"
+)
 
 
 def connect(folder: Path) -> sqlite3.Connection:
@@ -54,6 +64,17 @@ def writing(database: sqlite3.Connection) -> Iterator[None]:
     with database:
         database.execute("BEGIN IMMEDIATE")
         yield
+
+
+def mark_changed(database: sqlite3.Connection) -> None:
+    """Tells every open index that what it holds in memory is out of date."""
+    database.execute("UPDATE state SET generation = generation + 1")
+
+
+def digest_of(*texts: str) -> bytes:
+    import hashlib
+
+    return hashlib.sha256("\0".join(texts).encode("utf-8")).digest()[:16]
 
 
 def _has_tables(database: sqlite3.Connection) -> bool:

@@ -1,18 +1,31 @@
-"""A searchable index of documents, kept in one folder that is safe to delete."""
+"""A searchable index of documents, kept in one folder that is safe to delete.
+
+Many processes may share the folder, and several threads one `Index` if they take turns. A ruined file raises
+`sqlite3.DatabaseError` or `Damaged`; delete the folder and build it again. Only `search` and `embed_pending`
+import anything heavy.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from morrow.search.database import connect, reading, writing
+from morrow.search.database import UNEMBEDDED, connect, digest_of, mark_changed, writing
 from morrow.search.document import Document, Hit
 from morrow.search.model import ModelFiles
 from morrow.search.postings import PostingChanges
+from morrow.search.words import well_formed
+
+if TYPE_CHECKING:
+    from morrow.search.searcher import Searcher
 
 
 class Index:
     def __init__(self, folder: Path, model: ModelFiles | None) -> None:
+        self._folder = folder
+        self._model = model
         self._database = connect(folder)
+        self._searcher: Searcher | None = None
 
     def version(self) -> str:
         """What the caller passed to the last `update`, or an empty string."""
@@ -22,36 +35,18 @@ class Index:
         return dict(self._database.execute("SELECT key, revision FROM documents"))
 
     def update(self, put: Iterable[Document], remove: Iterable[str], version: str) -> None:
+        """Removes, then adds or replaces, all or nothing. What is put can be found by keyword at once."""
         changes: defaultdict[str, PostingChanges] = defaultdict(PostingChanges)
         with writing(self._database):
             for key in remove:
-                self._remove(key, changes)
+                self._remove(well_formed(key), changes)
             for document in put:
-                self._remove(document.key, changes)
-                number = (
-                    self._database.execute(
-                        "INSERT INTO texts VALUES ((SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence), ?, ?, ?)",
-                        document[3:6],
-                    ).lastrowid
-                    or 0
-                )
-                length = changes[document.group].add(number, document)
-                self._database.execute(
-                    "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)",
-                    (number, *document[:3], document.kind, length),
-                )
+                self._put(Document(*map(well_formed, document)), changes)
             for group, postings in changes.items():
                 postings.write(self._database, group)
-            self._database.execute("UPDATE state SET version = ?, generation = generation + 1", (version,))
-
-    def _remove(self, key: str, changes: defaultdict[str, PostingChanges]) -> None:
-        for number, group, *texts in self._database.execute(
-            "SELECT id, group_name, title, description, body FROM documents JOIN texts USING (id) WHERE key = ?",
-            (key,),
-        ).fetchall():
-            changes[group].remove(number, texts)
-            self._database.execute("DELETE FROM documents WHERE id = ?", (number,))
-            self._database.execute("DELETE FROM texts WHERE id = ?", (number,))
+            self._database.execute("UPDATE state SET version = ?", (version,))
+            if changes:
+                mark_changed(self._database)
 
     def search(
         self,
@@ -62,16 +57,77 @@ class Index:
         exclude: Collection[str] = (),
         limit: int = 10,
     ) -> list[Hit]:
-        from morrow.search.ranking import rank
+        """The best documents of `groups`, best first. `kinds` narrows them, and `exclude` lists keys."""
+        names = sorted(set(groups))
+        if limit < 1 or not self._holds_any(names):
+            return []
+        if self._searcher is None:
+            from morrow.search.searcher import Searcher
 
-        with reading(self._database):
-            return rank(self._database, query, list(groups), kinds, exclude, limit)
+            self._searcher = Searcher(self._database, self._model)
+        return self._searcher.search(query, names, kinds, exclude, limit)
 
     def pending(self) -> int:
-        return 0
+        """How many documents wait for `embed_pending`. Without a model, none do."""
+        if self._model is None:
+            return 0
+        counted = self._database.execute(f"SELECT count(*) FROM {UNEMBEDDED}", (self._model.identity,))
+        return int(counted.fetchone()[0])
 
     def embed_pending(self, progress: Callable[[int, int], None] | None = None) -> None:
-        """`progress` is called with the number of documents done and the number in all."""
+        """Returns once every document is embedded, first waiting for any other process that is at it.
+
+        `progress` is called with the number of documents done and the number in all.
+        """
+        if self._model is None or not self.pending():
+            return
+        from filelock import FileLock
+
+        with FileLock(self._folder / "embed.lock"):
+            if self.pending():
+                from morrow.search.embedding import Embedder
+
+                embedder = Embedder(self._database, self._model)
+                embedder.embed_all(progress)
+                embedder.drop_unused()
 
     def close(self) -> None:
+        self._searcher = None
         self._database.close()
+
+    def _holds_any(self, groups: list[str]) -> bool:
+        find = "SELECT 1 FROM documents WHERE group_name = ? LIMIT 1"
+        return any(self._database.execute(find, (group,)).fetchone() for group in groups)
+
+    def _put(self, document: Document, changes: defaultdict[str, PostingChanges]) -> None:
+        self._remove(document.key, changes)
+        texts = (document.title, document.description, document.body)
+        inserted = self._database.execute(
+            "INSERT INTO texts (title, description, body) VALUES (?, ?, ?)", texts
+        )
+        document_id = inserted.lastrowid or 0
+        length = changes[document.group].add(document_id, document)
+        self._database.execute(
+            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                document_id,
+                document.key,
+                document.group,
+                document.revision,
+                document.kind,
+                length,
+                digest_of(*texts),
+            ),
+        )
+
+    def _remove(self, key: str, changes: defaultdict[str, PostingChanges]) -> None:
+        row = self._database.execute(
+            "SELECT id, group_name, title, description, body FROM documents JOIN texts USING (id)"
+            " WHERE key = ?",
+            (key,),
+        ).fetchone()
+        if row:
+            document_id, group, *texts = row
+            changes[group].remove(document_id, texts)
+            self._database.execute("DELETE FROM documents WHERE id = ?", (document_id,))
+            self._database.execute("DELETE FROM texts WHERE id = ?", (document_id,))

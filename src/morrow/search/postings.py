@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 
+from morrow.search.database import LISTED
 from morrow.search.document import Document
 from morrow.search.words import count_terms
 
@@ -71,7 +72,6 @@ def read_postings(
 ) -> list[tuple[str, bytes]]:
     """A row for each of the groups that holds each of the terms."""
     return database.execute(
-        "SELECT term, entries FROM postings"
-        " WHERE group_name IN (SELECT value FROM json_each(?)) AND term IN (SELECT value FROM json_each(?))",
+        f"SELECT term, entries FROM postings WHERE group_name IN {LISTED} AND term IN {LISTED}",
         (json.dumps(list(groups)), json.dumps(list(terms))),
     ).fetchall()

@@ -1,57 +1,55 @@
-"""Orders the documents of some groups for a query."""
+"""Orders documents for a query, by adding up the evidence of keywords and of meaning."""
 
-import json
-import math
 import sqlite3
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from typing import NamedTuple
 
-from morrow.search.document import Hit
-from morrow.search.postings import read_postings
-from morrow.search.words import count_terms
+import numpy as np
+from numpy.typing import NDArray
+
+from morrow.search.corpus import Corpus
+from morrow.search.keywords import KeywordMatch
+from morrow.search.meaning import Meaning, TokenMatch
+
+SHORTLIST = 30
+
+# Scores are log-odds: one more point makes a document e times as likely to be the one wanted.
+KEYWORD_WEIGHT = 0.85
+SIMILARITY_WEIGHT = 7.0
+TOKEN_WEIGHT = 1.4
+RULE_BONUS = 1.5
+
+
+class Ranked(NamedTuple):
+    place: int
+    score: float
+    parts: dict[str, float]
+    tokens: TokenMatch | None
 
 
 def rank(
-    database: sqlite3.Connection,
-    query: str,
-    groups: list[str],
-    kinds: Collection[str],
-    exclude: Collection[str],
-    limit: int,
-) -> list[Hit]:
-    rows = {
-        row[0]: row[1:]
-        for row in database.execute(
-            "SELECT id, key, kind, length FROM documents WHERE group_name IN (SELECT value FROM json_each(?))",
-            (json.dumps(groups),),
+    corpus: Corpus, allowed: NDArray[np.bool_], keywords: KeywordMatch, meaning: Meaning | None, limit: int
+) -> list[Ranked]:
+    weight = KEYWORD_WEIGHT if meaning else 2 * KEYWORD_WEIGHT
+    rough = weight * keywords.scores + RULE_BONUS * corpus.rules
+    found = keywords.evidence.any(axis=0)
+    if meaning:
+        found |= corpus.embedded
+        rough = rough + SIMILARITY_WEIGHT * np.where(
+            corpus.embedded, meaning.similarity, meaning.similarity.max()
         )
-    }
-    if not rows:
-        return []
-    mean = sum(row[2] for row in rows.values()) / len(rows) or 1
-    terms = list(count_terms(query[:4000]))
-    scores: defaultdict[int, float] = defaultdict(float)
-    matched: Counter[int] = Counter()
-    for _, blob in read_postings(database, groups, terms):
-        entries = array("Q", blob)
-        rarity = math.log(1 + (len(rows) - len(entries) + 0.5) / (len(entries) + 0.5))
-        for entry in entries:
-            count = 3 * (entry >> 8 & 255) + (entry & 255)
-            scores[entry >> 16] += rarity * count / (count + 0.3 + 0.9 * rows[entry >> 16][2] / mean)
-            matched[entry >> 16] += 1
-    allowed = [n for n in scores if rows[n][0] not in exclude and (not kinds or rows[n][1] in kinds)]
-    hits = []
-    for number in sorted(allowed, key=lambda n: -scores[n])[:limit]:
-        (body,) = database.execute("SELECT body FROM texts WHERE id = ?", (number,)).fetchone()
-        score = scores[number]
-        hits.append(
-            Hit(
-                rows[number][0],
-                score,
-                body[:400].strip(),
-                matched[number] >= 0.4 * len(terms),
-                {"keywords": score},
-            )
-        )
-    return hits
+    places = np.flatnonzero(found & allowed)
+    size = max(SHORTLIST, limit)
+    if len(places) > size:
+        places = places[np.argpartition(-rough[places], size)[:size]]
+    tokens = meaning.match_tokens(places[corpus.embedded[places]].tolist()) if meaning else {}
+    ranked = []
+    for place in places.tolist():
+        parts = {
+            "keywords": weight * float(keywords.scores[place]),
+            "rule": RULE_BONUS * float(corpus.rules[place]),
+        }
+        if meaning and place in tokens:
+            parts["meaning"] = SIMILARITY_WEIGHT * float(meaning.similarity[place])
+            parts["tokens"] = TOKEN_WEIGHT * tokens[place].evidence
+        ranked.append(Ranked(place, sum(parts.values()), parts, tokens.get(place)))
+    return sorted(ranked, key=lambda entry: -entry.score)

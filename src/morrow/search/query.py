@@ -1,0 +1,54 @@
+"""Prepares a query: bounds its size, tells talk from topic, and offers spellings for typos."""
+
+import re
+from string import ascii_lowercase
+
+from morrow.search.words import count_terms
+
+MAX_SCANNED_CHARACTERS = 200_000
+MAX_LINE_CHARACTERS = 200
+
+# Words that steer a conversation. A prompt with no other word is about nothing that a note could hold.
+TALK_TERMS = frozenset(
+    count_terms(
+        """
+        yes yeah yep yup nope nah ok okay sure alright right fine good great nice cool perfect awesome
+        excellent brilliant sweet lovely wow lol haha hm hmm huh oh ah oops ugh well anyway actually really
+        maybe probably exactly indeed agreed correct wrong true fair enough thanks thank thx ty cheers sorry
+        hi hello hey bye morning night welcome pls go going ahead continue proceed carry keep resume stop wait
+        hold hang try retry done finish finished ready next last first second third one two option way thing
+        things stuff something anything everything nothing bit lot moment minute sec time later back still
+        never mind ignore leave look looks sound sounds seem seems make makes sense mean meant say said tell
+        explain think thought guess know see understand got get give take want need like love work works
+        worked help pick choose come quite interesting
+        好的 好吧 可以 继续 繼續 谢谢 謝謝 明白了 知道了 没问题 沒問題 是的 はい ありがとう 続けて 감사합니다 계속
+        """
+    )
+)
+
+_TROUBLE = re.compile("error|exception|fail|fatal|panic|denied")
+
+
+def condense(text: str, size: int) -> str:
+    """About `size` characters of a long text: its start, its end, and the error lines between them."""
+    if len(text) <= size:
+        return text
+    third = size // 3
+    middle = text[third : min(len(text) - third, MAX_SCANNED_CHARACTERS)]
+    lines = (line[:MAX_LINE_CHARACTERS] for line in middle.splitlines())
+    errors = "\n".join(dict.fromkeys(line for line in lines if _TROUBLE.search(line.lower())))
+    return f"{text[:third]}\n{(errors or middle)[:third]}\n{text[-third:]}"
+
+
+def is_topical(term: str) -> bool:
+    return len(term) > 1 and term not in TALK_TERMS
+
+
+def respellings(word: str) -> list[str]:
+    """Every word that is one slip away: a letter added, dropped, changed, or swapped with the next."""
+    found = []
+    for place in range(1, len(word) + 1):
+        head, tail = word[:place], word[place:]
+        found += [head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
+        found += [head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])]
+    return found

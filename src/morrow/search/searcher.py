@@ -1,0 +1,71 @@
+"""One search from start to end. The corpus stays in memory until the index changes."""
+
+import sqlite3
+from collections.abc import Collection
+
+from morrow.model.errors import Damaged
+from morrow.search.corpus import Corpus
+from morrow.search.database import reading
+from morrow.search.document import Hit
+from morrow.search.embedding import read_centre
+from morrow.search.encoder import load_encoder
+from morrow.search.keywords import KeywordMatch, match_keywords
+from morrow.search.meaning import Meaning
+from morrow.search.model import ModelFiles
+from morrow.search.passages import best_passage
+from morrow.search.query import condense
+from morrow.search.ranking import Ranked, rank
+from morrow.search.words import well_formed
+
+KEYWORD_CHARACTERS = 3000
+MEANING_CHARACTERS = 900
+
+
+class Searcher:
+    def __init__(self, database: sqlite3.Connection, model: ModelFiles | None) -> None:
+        self._database = database
+        self._model = model
+        self._corpus: Corpus | None = None
+        self._generation = -1
+
+    def search(
+        self, query: str, groups: list[str], kinds: Collection[str], exclude: Collection[str], limit: int
+    ) -> list[Hit]:
+        query = well_formed(condense(query, KEYWORD_CHARACTERS))
+        with reading(self._database):
+            corpus = self._current_corpus(groups)
+            keywords = match_keywords(self._database, corpus, query)
+            meaning = self._meaning_of(condense(query, MEANING_CHARACTERS), corpus)
+            ranked = rank(corpus, corpus.allowed(kinds, exclude), keywords, meaning, limit)
+            return [self._hit(entry, corpus, keywords) for entry in ranked[:limit]]
+
+    def _current_corpus(self, groups: list[str]) -> Corpus:
+        (generation,) = self._database.execute("SELECT generation FROM state").fetchone()
+        if self._corpus is None or (self._corpus.groups, self._generation) != (groups, generation):
+            self._corpus = Corpus(self._database, groups, self._model.identity if self._model else "")
+            self._generation = generation
+        return self._corpus
+
+    def _meaning_of(self, query: str, corpus: Corpus) -> Meaning | None:
+        if self._model is None or not corpus.embedded.any():
+            return None
+        encoder = load_encoder(self._model)
+        centre = read_centre(self._database, self._model.identity)
+        if centre is None or not encoder.can_read(query):
+            return None
+        return Meaning(self._database, corpus, encoder.encode_query(query), centre)
+
+    def _hit(self, entry: Ranked, corpus: Corpus, keywords: KeywordMatch) -> Hit:
+        document_id = int(corpus.ids[entry.place])
+        (body,) = self._database.execute("SELECT body FROM texts WHERE id = ?", (document_id,)).fetchone()
+        start, end = entry.tokens.span if entry.tokens else (0, 0)
+        weights = keywords.weights_at(entry.place)
+        passage = best_passage(body[start:end] or body, weights)
+        return Hit(
+            corpus.keys[entry.place],
+            entry.score,
+            passage,
+            len(weights) >= 0.4 * len(keywords.asked),
+            entry.parts,
+            tuple(weights),
+        )
