@@ -19,20 +19,24 @@ class Corpus:
 
     def __init__(self, database: sqlite3.Connection, groups: list[str], model: str) -> None:
         rows = database.execute(
-            "SELECT id, key, kind, length, vector, chunks FROM documents"
+            "SELECT id, key, kind, length, vocabulary, vector, chunks FROM documents"
             " LEFT JOIN embeddings ON model = ? AND embeddings.content = documents.content"
             f" WHERE group_name IN {LISTED}",
             (model, json.dumps(groups)),
         ).fetchall()
         rows.sort()
+        ids, keys, kinds, lengths, vocabularies, vectors, chunks = (
+            zip(*rows, strict=True) if rows else [()] * 7
+        )
         self.groups = groups
-        self.ids = np.array([row[0] for row in rows], dtype=np.int64)
-        self.keys: list[str] = [row[1] for row in rows]
-        self.lengths = np.array([row[3] for row in rows], dtype=np.float64)
-        self.chunks: list[bytes] = [row[5] or b"" for row in rows]
-        self.embedded = np.array([row[4] is not None for row in rows], dtype=np.bool_)
-        self.vectors = _stack([row[4] for row in rows])
-        self._kinds = np.array([row[2] for row in rows], dtype=np.str_)
+        self.ids = np.array(ids, dtype=np.int64)
+        self.keys: tuple[str, ...] = keys
+        self.lengths = np.array(lengths, dtype=np.float32)
+        self.vocabularies = np.array(vocabularies, dtype=np.float32)
+        self.chunks: tuple[bytes, ...] = chunks
+        self.embedded = np.array([vector is not None for vector in vectors], dtype=np.bool_)
+        self.vectors = _stack(vectors)
+        self._kinds = np.array(kinds, dtype=np.str_)
         self._places = {key: place for place, key in enumerate(self.keys)}
         self.rules = np.isin(self._kinds, RULE_KINDS)
 
@@ -48,7 +52,7 @@ class Corpus:
         return flags
 
 
-def _stack(vectors: list[bytes | None]) -> Floats:
+def _stack(vectors: tuple[bytes | None, ...]) -> Floats:
     """Unit vectors, and zeros for documents that have none."""
     zeros = bytes(len(next(filter(None, vectors), b"")))
     stacked = np.frombuffer(b"".join(vector or zeros for vector in vectors), np.int8)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # The format is part of the file's name, so two versions of Morrow never read each other's index.
-FILE_NAME = "index-2.db"
+FILE_NAME = "index-3.db"
 BUSY_SECONDS = 30
 
 _SCHEMA = """
@@ -19,6 +19,7 @@ CREATE TABLE documents (
     revision TEXT NOT NULL,
     kind TEXT NOT NULL,
     length INTEGER NOT NULL,
+    vocabulary INTEGER NOT NULL,
     content BLOB NOT NULL
 );
 CREATE INDEX documents_by_group ON documents (group_name);

@@ -106,18 +106,11 @@ class Index:
             "INSERT INTO texts (title, description, body) VALUES (?, ?, ?)", texts
         )
         document_id = inserted.lastrowid or 0
-        length = changes[document.group].add(document_id, document)
+        sizes = changes[document.group].add(document_id, document)
+        labels = (document.key, document.group, document.revision, document.kind)
         self._database.execute(
-            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                document_id,
-                document.key,
-                document.group,
-                document.revision,
-                document.kind,
-                length,
-                digest_of(*texts),
-            ),
+            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (document_id, *labels, *sizes, digest_of(*texts)),
         )
 
     def _remove(self, key: str, changes: defaultdict[str, PostingChanges]) -> None:

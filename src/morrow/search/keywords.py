@@ -1,7 +1,7 @@
 """Scores documents by the words that they share with a query.
 
-The score is query likelihood with Dirichlet smoothing: how much likelier the query's terms are in a document
-than in the groups as a whole. It beat BM25 on real notes, and its scale holds from one corpus to the next.
+The score is query likelihood under a smoothed Pólya urn model (SPUD): how much likelier the query's terms are
+in a document than in the groups as a whole. It ranks real notes better than BM25, and needs no rescaling.
 """
 
 import math
@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morrow.search.corpus import Corpus
+from morrow.search.encoder import Floats
 from morrow.search.postings import COUNT_BITS, ID_SHIFT, MAX_COUNT, read_postings
 from morrow.search.query import is_topical, respellings
 from morrow.search.words import count_terms, split_words, stems_of, terms_of
 
 HEADING_WEIGHT = 2
-SMOOTHING_TERMS = 200
+SMOOTHING_TERMS = 300
 # In a corpus of three short notes every word looks common, so the corpus is taken to be this much longer.
 UNSEEN_TERMS = 2000
 MAX_TERMS = 200
@@ -27,14 +28,19 @@ RESPELLED_LENGTHS = range(5, 21)
 
 
 class KeywordMatch(NamedTuple):
-    """`evidence` has a row for each of `terms` and a column for each document; 0 means absent."""
+    """`asked` are the query's terms, and `terms` those that some document holds, with typos mended.
 
-    terms: list[str]
-    evidence: NDArray[np.float32]
-    scores: NDArray[np.float64]
+    `evidence` and `in_heading` have a row for each of `terms` and a column for each document.
+    """
+
     asked: list[str]
+    terms: list[str]
+    evidence: Floats
+    in_heading: NDArray[np.bool_]
+    scores: Floats
 
     def weights_at(self, place: int) -> dict[str, float]:
+        """The terms that one document holds, and what each adds to its score."""
         column = self.evidence[:, place].tolist()
         return {term: weight for term, weight in zip(self.terms, column, strict=True) if weight}
 
@@ -45,16 +51,19 @@ def match_keywords(database: sqlite3.Connection, corpus: Corpus, query: str) -> 
     if len(asked) <= MAX_TERMS_TO_RESPELL:
         postings |= _respelled_postings(database, corpus, query, postings)
     evidence = np.zeros((len(postings), len(corpus)), dtype=np.float32)
-    total = corpus.lengths.sum() + UNSEEN_TERMS
-    for row, stored in zip(evidence, postings.values(), strict=True):
+    in_heading = np.zeros(evidence.shape, dtype=np.bool_)
+    all_terms = corpus.vocabularies.sum() + UNSEEN_TERMS
+    scale = corpus.vocabularies / np.maximum(corpus.lengths, 1) * (all_terms / SMOOTHING_TERMS)
+    for row, stored in enumerate(postings.values()):
         entries = np.frombuffer(stored, np.int64)
-        counts = HEADING_WEIGHT * (entries >> COUNT_BITS & MAX_COUNT) + (entries & MAX_COUNT)
-        expected = SMOOTHING_TERMS * counts.sum() / total
-        row[corpus.places_of(entries >> ID_SHIFT)] = np.log1p(counts / expected)
-    dilution = len(postings) * np.log1p(corpus.lengths / SMOOTHING_TERMS)
-    return KeywordMatch(
-        list(postings), evidence, (evidence.sum(axis=0) - dilution) / math.sqrt(len(asked) or 1), asked
-    )
+        places = corpus.places_of(entries >> ID_SHIFT)
+        heading_counts = entries >> COUNT_BITS & MAX_COUNT
+        counts = HEADING_WEIGHT * heading_counts + (entries & MAX_COUNT)
+        evidence[row, places] = np.log1p(counts * scale[places] / len(entries))
+        in_heading[row, places] = heading_counts
+    dilution = len(postings) * np.log1p(corpus.vocabularies / SMOOTHING_TERMS)
+    scores = (evidence.sum(axis=0) - dilution) / math.sqrt(len(asked) or 1)
+    return KeywordMatch(asked, list(postings), evidence, in_heading, scores)
 
 
 def _merged_postings(database: sqlite3.Connection, corpus: Corpus, terms: list[str]) -> dict[str, bytes]:

@@ -25,6 +25,7 @@ CHANCE_CHUNKS = 4
 class TokenMatch(NamedTuple):
     """One document's result. `closeness` and `span` are those of its best chunk."""
 
+    similarity: float
     evidence: float
     closeness: float
     span: tuple[int, int]
@@ -59,7 +60,10 @@ class Meaning:
         # The heading has an empty span, and sorts last because a passage comes from the body.
         shown = chunks[np.lexsort((-closeness, chunks["end"] == 0, owners))[starts]]
         spans = zip(shown["start"].tolist(), shown["end"].tolist(), strict=True)
-        matches = map(TokenMatch, evidence.tolist(), np.maximum.reduceat(closeness, starts).tolist(), spans)
+        closest = np.maximum.reduceat(closeness, starts)
+        matches = map(
+            TokenMatch, self.similarity[places].tolist(), evidence.tolist(), closest.tolist(), spans
+        )
         return dict(zip(places, matches, strict=True))
 
     def _nearest_chunks(self, places: list[int]) -> tuple[NDArray[np.void], NDArray[np.intp]]:

@@ -1,7 +1,7 @@
 """The keyword index: for each group and term, the documents that hold the term and how often.
 
 An entry is one 64-bit number: document id, count in the heading, count in the body. A search reads a term's
-entries as one array and scores them with its own groups' statistics, which FTS5's `bm25()` cannot do.
+entries as one array and scores them with its own groups' statistics, which FTS5 cannot do.
 """
 
 import json
@@ -27,8 +27,8 @@ class PostingChanges:
         self._added: defaultdict[str, list[int]] = defaultdict(list)
         self._removed: defaultdict[str, list[int]] = defaultdict(list)
 
-    def add(self, document_id: int, document: Document) -> int:
-        """Returns the document's length in terms. Ids must rise, which keeps each row sorted."""
+    def add(self, document_id: int, document: Document) -> tuple[int, int]:
+        """Returns how many terms it has, and how many different ones. Ids must rise, to keep rows sorted."""
         heading = count_terms(f"{document.title} {document.description}")
         counts = count_terms(document.body)
         length = counts.total() + heading.total()
@@ -39,7 +39,7 @@ class PostingChanges:
             )
         for term, count in counts.items():
             added[term].append(base | (count if count < MAX_COUNT else MAX_COUNT))
-        return length
+        return length, len(heading) + len(counts)
 
     def remove(self, document_id: int, texts: Iterable[str]) -> None:
         for term in count_terms(" ".join(texts)):

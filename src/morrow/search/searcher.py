@@ -9,12 +9,13 @@ from morrow.search.database import reading
 from morrow.search.document import Hit
 from morrow.search.embedding import read_centre
 from morrow.search.encoder import load_encoder
+from morrow.search.gate import Gate, Verdict
 from morrow.search.keywords import KeywordMatch, match_keywords
 from morrow.search.meaning import Meaning
 from morrow.search.model import ModelFiles
 from morrow.search.passages import best_passage
 from morrow.search.query import condense
-from morrow.search.ranking import Ranked, rank
+from morrow.search.ranking import rank
 from morrow.search.words import well_formed
 
 KEYWORD_CHARACTERS = 3000
@@ -37,7 +38,8 @@ class Searcher:
             keywords = match_keywords(self._database, corpus, query)
             meaning = self._meaning_of(condense(query, MEANING_CHARACTERS), corpus)
             ranked = rank(corpus, corpus.allowed(kinds, exclude), keywords, meaning, limit)
-            return [self._hit(entry, corpus, keywords) for entry in ranked[:limit]]
+            verdicts = Gate(corpus, keywords).judge(ranked, limit)
+            return [self._hit(verdict, corpus, keywords) for verdict in verdicts]
 
     def _current_corpus(self, groups: list[str]) -> Corpus:
         (generation,) = self._database.execute("SELECT generation FROM state").fetchone()
@@ -55,17 +57,12 @@ class Searcher:
             return None
         return Meaning(self._database, corpus, encoder.encode_query(query), centre)
 
-    def _hit(self, entry: Ranked, corpus: Corpus, keywords: KeywordMatch) -> Hit:
+    def _hit(self, verdict: Verdict, corpus: Corpus, keywords: KeywordMatch) -> Hit:
+        entry = verdict.entry
         document_id = int(corpus.ids[entry.place])
         (body,) = self._database.execute("SELECT body FROM texts WHERE id = ?", (document_id,)).fetchone()
-        start, end = entry.tokens.span if entry.tokens else (0, 0)
+        start, end = entry.match.span if entry.match else (0, 0)
         weights = keywords.weights_at(entry.place)
         passage = best_passage(body[start:end] or body, weights)
-        return Hit(
-            corpus.keys[entry.place],
-            entry.score,
-            passage,
-            len(weights) >= 0.4 * len(keywords.asked),
-            entry.parts,
-            tuple(weights),
-        )
+        explain = entry.parts | {"confidence": verdict.confidence}
+        return Hit(corpus.keys[entry.place], entry.score, passage, verdict.fits, explain, tuple(weights))

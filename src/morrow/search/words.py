@@ -58,6 +58,10 @@ def terms_of(word: str) -> tuple[str, ...]:
     return tuple(terms)
 
 
+def is_character_pair(term: str) -> bool:
+    return _CJK_RUN.match(term) is not None
+
+
 def stems_of(words: list[str]) -> list[str]:
     # A stemmer holds state, so threads cannot share one.
     stems: list[str] = Stemmer("english", 0).stemWords(words)
