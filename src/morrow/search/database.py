@@ -1,13 +1,16 @@
-"""The SQLite file of an index: its tables, and transactions that many processes can share."""
+"""The SQLite file of an index: its tables, and what its readers and writers share."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from morrow.database import connect, format_version, migrate
+
 # The format is part of the file's name, so two versions of Morrow never read each other's index.
-FILE_NAME = "index-3.db"
-BUSY_SECONDS = 30
+# Raise it whenever the tables, the terms or the chunks change.
+FORMAT = 5
+FILE_NAME = f"index-{FORMAT}.db"
 
 _SCHEMA = """
 CREATE TABLE state (version TEXT NOT NULL, generation INTEGER NOT NULL);
@@ -37,15 +40,12 @@ UNEMBEDDED = (
 )
 
 
-def connect(folder: Path) -> sqlite3.Connection:
+def open_database(folder: Path) -> sqlite3.Connection:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    database = sqlite3.connect(
-        folder / FILE_NAME, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-    )
+    database = connect(folder / FILE_NAME)
     try:
-        database.execute("PRAGMA synchronous = NORMAL")
-        if not _has_tables(database):
-            _create_tables(database, folder)
+        if not format_version(database):
+            migrate(database, FORMAT, _SCHEMA)
     except sqlite3.Error:
         database.close()
         raise
@@ -61,10 +61,14 @@ def reading(database: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def writing(database: sqlite3.Connection) -> Iterator[None]:
-    with database:
-        database.execute("BEGIN IMMEDIATE")
+def expecting_sound_rows() -> Iterator[None]:
+    """SQLite has no checksums, so damage inside a value shows only when the value is used."""
+    try:
         yield
+    except (LookupError, TypeError, ValueError) as error:
+        damage = sqlite3.DatabaseError("the search index is damaged")
+        damage.sqlite_errorcode, damage.sqlite_errorname = sqlite3.SQLITE_CORRUPT, "SQLITE_CORRUPT"
+        raise damage from error
 
 
 def mark_changed(database: sqlite3.Connection) -> None:
@@ -76,19 +80,3 @@ def digest_of(*texts: str) -> bytes:
     import hashlib
 
     return hashlib.sha256("\0".join(texts).encode("utf-8")).digest()[:16]
-
-
-def _has_tables(database: sqlite3.Connection) -> bool:
-    return database.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
-
-
-def _create_tables(database: sqlite3.Connection, folder: Path) -> None:
-    from filelock import FileLock
-
-    # SQLite does not wait for other connections when it changes the journal mode.
-    with FileLock(folder / "create.lock"):
-        database.execute("PRAGMA journal_mode = WAL")
-        with writing(database):
-            if not _has_tables(database):
-                for statement in _SCHEMA.split(";"):
-                    database.execute(statement)

@@ -10,7 +10,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from morrow.search.database import LISTED, UNEMBEDDED, digest_of, mark_changed, reading, writing
+from morrow.database import transaction
+from morrow.search.database import LISTED, UNEMBEDDED, digest_of, mark_changed, reading
 from morrow.search.encoder import Floats, load_encoder, pack_bits, unit
 from morrow.search.model import ModelFiles
 from morrow.search.passages import split_chunks
@@ -73,7 +74,7 @@ class Embedder:
 
     def drop_unused(self) -> None:
         """Deletes the vectors of texts that are gone, and those of other models."""
-        with writing(self._database):
+        with transaction(self._database):
             self._database.execute("DELETE FROM models WHERE model != ?", (self._model,))
             dropped = self._database.execute(
                 "DELETE FROM embeddings WHERE model != ? OR content NOT IN (SELECT content FROM documents)",
@@ -110,7 +111,7 @@ class Embedder:
         records["id"], records["signs"] = ids, pack_bits(np.array(vectors) > 0)
         records["start"], records["end"], _ = zip(*pieces, strict=True)
         vector = unit(np.sum(vectors, axis=0))
-        with writing(self._database):
+        with transaction(self._database):
             self._database.execute(
                 "INSERT OR IGNORE INTO embeddings VALUES (?, ?, ?, ?)",
                 (self._model, content, _as_bytes(vector), records.tobytes()),

@@ -30,21 +30,10 @@ class Encoded(NamedTuple):
 
 class Encoder:
     def __init__(self, files: ModelFiles) -> None:
-        # onnxruntime reads this once, when it is imported.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        import tokenizers
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(files.folder / TOKENIZER_FILE).compile()
-            self._session = onnxruntime.InferenceSession(files.graph, options, ["CPUExecutionProvider"])
+            self._session, self._tokenizer = _open(files)
             self._first_token_pools = _read_json(files.folder / POOLING_FILE).get("pooling_mode_cls_token")
             self._query_prefix, self._document_prefix = _prefixes(files)
-            self._truncation = tokenizers.Truncation(MAX_TOKENS)
             self._special_ids = set(self._tokenizer.added_tokens)
             self._inputs = [node.name for node in self._session.get_inputs()]
             self._output = _token_output(self._session.get_outputs())
@@ -52,9 +41,9 @@ class Encoder:
         except Exception as error:  # Both libraries' errors derive straight from Exception.
             raise ModelUnavailable(
                 f"The model {files.name} cannot be run: {error}",
-                hint=f"Choose another model, or replace the files in {files.folder}.",
+                hint=f"Choose another model, or remove {files.folder} and fetch this one again.",
             ) from error
-        sample = self._tokenizer.encode(_FOREIGN_SAMPLE, add_special_tokens=False, padding=None)
+        sample = self._tokenizer.encode(_FOREIGN_SAMPLE, add_special_tokens=False)
         self._latin_only = not self._special_ids.isdisjoint(sample.ids)
 
     def can_read(self, text: str) -> bool:
@@ -78,7 +67,7 @@ class Encoder:
         return Encoded(states[0] if self._first_token_pools else states.mean(axis=0), states[kept or [0]])
 
     def _token_ids(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids
+        return list(self._tokenizer.encode(text).ids)
 
     def _run(self, ids: list[int]) -> Floats:
         row = np.array([ids], dtype=np.int64)
@@ -111,6 +100,26 @@ def pack_bits(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
 def _is_content(token: str) -> bool:
     word = token.lstrip("▁Ġ").lower()
     return word not in STOP_WORDS and any(map(str.isalnum, word))
+
+
+def _open(files: ModelFiles) -> tuple[Any, Any]:
+    """The graph and the tokenizer, loaded side by side because a hook waits for both."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    # onnxruntime reads this once, when it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    import tokenizers
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    tokenizer = tokenizers.Tokenizer.from_file(files.folder / TOKENIZER_FILE)
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MAX_TOKENS)
+    with ThreadPoolExecutor(1) as pool:
+        compiled = pool.submit(tokenizer.compile)
+        return onnxruntime.InferenceSession(files.graph, options, ["CPUExecutionProvider"]), compiled.result()
 
 
 def _token_output(outputs: list[Any]) -> str:

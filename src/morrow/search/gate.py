@@ -11,7 +11,7 @@ from morrow.search.corpus import Corpus
 from morrow.search.keywords import KeywordMatch
 from morrow.search.query import is_topical
 from morrow.search.ranking import Ranked
-from morrow.search.words import is_character_pair
+from morrow.search.words import is_cjk
 
 # Beyond this, a longer query says no more about whether it belongs to the corpus.
 LONG_QUERY_TERMS = 30
@@ -67,7 +67,7 @@ class Gate:
         self._rows = [row for row, term in enumerate(keywords.terms) if is_topical(term)]
         # Ids, hashes and times are new in every log, whatever its subject.
         missing = sum(
-            MISSING_PAIR_WEIGHT if is_character_pair(term) else 1
+            MISSING_PAIR_WEIGHT if is_cjk(term) else 1
             for term in set(keywords.asked).difference(keywords.terms)
             if is_topical(term) and term.isalpha()
         )

@@ -1,8 +1,8 @@
 """A searchable index of documents, kept in one folder that is safe to delete.
 
 Many processes may share the folder, and several threads one `Index` if they take turns. A ruined file raises
-`sqlite3.DatabaseError` or `Damaged`; delete the folder and build it again. Only `search` and `embed_pending`
-import anything heavy.
+`sqlite3.DatabaseError`; delete the folder and build it again. Only `search` and `embed_pending` import anything
+heavy.
 """
 
 from collections import defaultdict
@@ -10,7 +10,9 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from morrow.search.database import UNEMBEDDED, connect, digest_of, mark_changed, writing
+from morrow.database import transaction
+from morrow.files import locked
+from morrow.search.database import UNEMBEDDED, digest_of, expecting_sound_rows, mark_changed, open_database
 from morrow.search.document import Document, Hit
 from morrow.search.model import ModelFiles
 from morrow.search.postings import PostingChanges
@@ -24,7 +26,7 @@ class Index:
     def __init__(self, folder: Path, model: ModelFiles | None) -> None:
         self._folder = folder
         self._model = model
-        self._database = connect(folder)
+        self._database = open_database(folder)
         self._searcher: Searcher | None = None
 
     def version(self) -> str:
@@ -37,13 +39,14 @@ class Index:
     def update(self, put: Iterable[Document], remove: Iterable[str], version: str) -> None:
         """Removes, then adds or replaces, all or nothing. What is put can be found by keyword at once."""
         changes: defaultdict[str, PostingChanges] = defaultdict(PostingChanges)
-        with writing(self._database):
+        with transaction(self._database):
             for key in remove:
                 self._remove(well_formed(key), changes)
             for document in put:
                 self._put(Document(*map(well_formed, document)), changes)
-            for group, postings in changes.items():
-                postings.write(self._database, group)
+            with expecting_sound_rows():
+                for group, postings in changes.items():
+                    postings.write(self._database, group)
             self._database.execute("UPDATE state SET version = ?", (version,))
             if changes:
                 mark_changed(self._database)
@@ -59,13 +62,14 @@ class Index:
     ) -> list[Hit]:
         """The best documents of `groups`, best first. `kinds` narrows them, and `exclude` lists keys."""
         names = sorted(set(groups))
-        if limit < 1 or not self._holds_any(names):
+        if limit < 1 or not query.strip() or not self._holds_any(names):
             return []
         if self._searcher is None:
             from morrow.search.searcher import Searcher
 
             self._searcher = Searcher(self._database, self._model)
-        return self._searcher.search(query, names, kinds, exclude, limit)
+        with expecting_sound_rows():
+            return self._searcher.search(query, names, kinds, exclude, limit)
 
     def pending(self) -> int:
         """How many documents wait for `embed_pending`. Without a model, none do."""
@@ -81,9 +85,7 @@ class Index:
         """
         if self._model is None or not self.pending():
             return
-        from filelock import FileLock
-
-        with FileLock(self._folder / "embed.lock"):
+        with locked(self._folder / "embed.lock", seconds=-1):
             if self.pending():
                 from morrow.search.embedding import Embedder
 

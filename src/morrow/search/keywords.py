@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 from morrow.search.corpus import Corpus
 from morrow.search.encoder import Floats
 from morrow.search.postings import COUNT_BITS, ID_SHIFT, MAX_COUNT, read_postings
-from morrow.search.query import is_topical, respellings
-from morrow.search.words import count_terms, split_words, stems_of, terms_of
+from morrow.search.query import is_topical, query_terms, respellings
+from morrow.search.words import split_words, stems_of, terms_of
 
 HEADING_WEIGHT = 2
 SMOOTHING_TERMS = 300
 # In a corpus of three short notes every word looks common, so the corpus is taken to be this much longer.
 UNSEEN_TERMS = 2000
-MAX_TERMS = 200
 # A longer query has enough other words, and more words that only look like typos.
 MAX_TERMS_TO_RESPELL = 8
 RESPELLED_LENGTHS = range(5, 21)
@@ -46,7 +45,7 @@ class KeywordMatch(NamedTuple):
 
 
 def match_keywords(database: sqlite3.Connection, corpus: Corpus, query: str) -> KeywordMatch:
-    asked = list(count_terms(query))[:MAX_TERMS]
+    asked = query_terms(query)
     postings = _merged_postings(database, corpus, asked)
     if len(asked) <= MAX_TERMS_TO_RESPELL:
         postings |= _respelled_postings(database, corpus, query, postings)

@@ -41,9 +41,9 @@ def find_model(name_or_folder: str, cache_folder: Path) -> ModelFiles | None:
     A folder's path must be absolute or start with `~`, so that no repository can supply the model.
     """
     if _HUB_NAME.fullmatch(name_or_folder):
-        return _files_in(_fetched_folder(name_or_folder, cache_folder), name_or_folder)
+        return _files_in(_fetched_folder(name_or_folder, cache_folder), name_or_folder, fetched=True)
     folder = Path(os.path.expanduser(name_or_folder))
-    return _files_in(folder, name_or_folder) if folder.is_absolute() else None
+    return _files_in(folder, name_or_folder, fetched=False) if folder.is_absolute() else None
 
 
 def fetch_model(name: str, cache_folder: Path) -> ModelFiles:
@@ -68,12 +68,13 @@ def _fetched_folder(name: str, cache_folder: Path) -> Path:
     return cache_folder / name.replace("/", "--")
 
 
-def _files_in(folder: Path, name: str) -> ModelFiles | None:
+def _files_in(folder: Path, name: str, *, fetched: bool) -> ModelFiles | None:
     graph = next((folder / path for path in _GRAPHS if os.path.isfile(folder / path)), None)
     if graph is None or not os.path.isfile(folder / TOKENIZER_FILE):
         return None
     status = graph.stat()
-    return ModelFiles(name, folder, graph, f"{name} {status.st_size} {status.st_mtime_ns}")
+    # In the owner's folder, a retrained model can take the place of one of the same size.
+    return ModelFiles(name, folder, graph, f"{name} {status.st_size} {'' if fetched else status.st_mtime_ns}")
 
 
 def _download(name: str, folder: Path) -> None:

@@ -3,10 +3,13 @@
 import re
 from string import ascii_lowercase
 
-from morrow.search.words import count_terms
+from morrow.search.words import count_terms, is_cjk
 
+KEYWORD_CHARACTERS = 3000
+MEANING_CHARACTERS = 900
 MAX_SCANNED_CHARACTERS = 200_000
 MAX_LINE_CHARACTERS = 200
+MAX_TERMS = 200
 
 # Words that steer a conversation. A prompt with no other word is about nothing that a note could hold.
 TALK_TERMS = frozenset(
@@ -21,9 +24,11 @@ TALK_TERMS = frozenset(
         never mind ignore leave look looks sound sounds seem seems make makes sense mean meant say said tell
         explain think thought guess know see understand got get give take want need like love work works
         worked help pick choose come quite interesting
-        好的 好吧 可以 继续 繼續 谢谢 謝謝 明白了 知道了 没问题 沒問題 是的 はい ありがとう 続けて 감사합니다 계속
         """
     )
+).union(
+    ("好的", "好吧", "可以", "继续", "繼續", "谢谢", "謝謝", "明白", "白了", "知道", "道了", "是的"),
+    ("はい", "あり", "りが", "がと", "とう", "続け", "けて", "계속", "감사", "사합", "합니", "니다"),
 )
 
 _TROUBLE = re.compile("error|exception|fail|fatal|panic|denied")
@@ -40,8 +45,20 @@ def condense(text: str, size: int) -> str:
     return f"{text[:third]}\n{(errors or middle)[:third]}\n{text[-third:]}"
 
 
+def query_terms(query: str) -> list[str]:
+    """A Han character is a term only where it stands alone; in a longer run, the pairs say more."""
+    terms = count_terms(query)
+    paired = {character for term in terms if len(term) == 2 and is_cjk(term) for character in term}
+    return [term for term in terms if term not in paired][:MAX_TERMS]
+
+
 def is_topical(term: str) -> bool:
     return len(term) > 1 and term not in TALK_TERMS
+
+
+def is_small_talk(query: str) -> bool:
+    """Whether nothing can fit this query. A hook that asks first need not load the model for "thanks"."""
+    return not any(map(is_topical, count_terms(condense(query, KEYWORD_CHARACTERS))))
 
 
 def respellings(word: str) -> list[str]:

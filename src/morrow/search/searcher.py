@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Collection
 
-from morrow.model.errors import Damaged
 from morrow.search.corpus import Corpus
 from morrow.search.database import reading
 from morrow.search.document import Hit
@@ -14,12 +13,9 @@ from morrow.search.keywords import KeywordMatch, match_keywords
 from morrow.search.meaning import Meaning
 from morrow.search.model import ModelFiles
 from morrow.search.passages import best_passage
-from morrow.search.query import condense
+from morrow.search.query import KEYWORD_CHARACTERS, MEANING_CHARACTERS, condense
 from morrow.search.ranking import rank
 from morrow.search.words import well_formed
-
-KEYWORD_CHARACTERS = 3000
-MEANING_CHARACTERS = 900
 
 
 class Searcher:
@@ -36,6 +32,8 @@ class Searcher:
         with reading(self._database):
             corpus = self._current_corpus(groups)
             keywords = match_keywords(self._database, corpus, query)
+            if not keywords.asked:
+                return []
             meaning = self._meaning_of(condense(query, MEANING_CHARACTERS), corpus)
             ranked = rank(corpus, corpus.allowed(kinds, exclude), keywords, meaning, limit)
             verdicts = Gate(corpus, keywords).judge(ranked, limit)

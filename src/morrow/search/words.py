@@ -23,10 +23,10 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Hiragana, katakana, Han and Hangul: scripts in which spaces do not mark words.
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(r"\w+")
-_CJK_RUN = re.compile(f"([{_CJK}]+)")
+# Hiragana, katakana, Han and Hangul, in which spaces do not mark words. Compiled on first use: it takes 4 ms.
+_CJK_RUN = "([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3]+)"
+_HAN = "[\u3400-\u9fff]"
 _PART_BORDER = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -53,13 +53,13 @@ def terms_of(word: str) -> tuple[str, ...]:
     if word.isascii():
         return _spelled_terms(word)
     terms: list[str] = []
-    for position, run in enumerate(_CJK_RUN.split(word)):
+    for position, run in enumerate(re.split(_CJK_RUN, word)):
         terms += _character_pairs(run) if position % 2 else _spelled_terms(run)
     return tuple(terms)
 
 
-def is_character_pair(term: str) -> bool:
-    return _CJK_RUN.match(term) is not None
+def is_cjk(term: str) -> bool:
+    return not term.isascii() and re.match(_CJK_RUN, term) is not None
 
 
 def stems_of(words: list[str]) -> list[str]:
@@ -76,4 +76,6 @@ def _spelled_terms(word: str) -> tuple[str, ...]:
 
 
 def _character_pairs(run: str) -> list[str]:
-    return [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+    """Each pair of neighbours, and each Han character, since one of those can be a word."""
+    pairs = [run[start : start + 2] for start in range(len(run) - 1)]
+    return pairs + re.findall(_HAN, run) or [run]

@@ -1,0 +1,97 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from morrow.model.errors import InvalidInput
+from morrow.search.encoder import Encoder
+from morrow.search.model import DEFAULT_MODEL, ModelUnavailable, fetch_model, find_model
+from tests.model_files import MODELS_FOLDER, default_model
+from tests.search.library import found, one_liners, put
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The default model's files, laid out as an owner's own export."""
+    own = tmp_path / "own"
+    own.mkdir()
+    shutil.copy(default_model().graph, own / "model.onnx")
+    shutil.copy(default_model().folder / "tokenizer.json", own)
+    return own
+
+
+def encoder_in(folder):
+    return Encoder(find_model(str(folder), MODELS_FOLDER))
+
+
+def test_a_fetched_model_is_found_by_name_and_a_missing_one_is_not(tmp_path):
+    assert default_model() == find_model(DEFAULT_MODEL, MODELS_FOLDER)
+    assert find_model(DEFAULT_MODEL, tmp_path) is None
+
+
+def test_a_folder_serves_as_a_model_but_never_by_a_relative_path(folder, open_index, monkeypatch):
+    index = put(open_index(fetch_model(str(folder), MODELS_FOLDER)), *one_liners())
+    assert found(index, "why do pictures get smaller?")[0] == "photos"
+    monkeypatch.chdir(folder.parent)
+    assert find_model("own", MODELS_FOLDER) is None
+
+
+def test_replacing_a_folders_model_changes_its_identity(folder):
+    before = find_model(str(folder), MODELS_FOLDER)
+    os.utime(folder / "model.onnx", (1, 1))
+    assert find_model(str(folder), MODELS_FOLDER).identity != before.identity
+
+
+def test_a_models_own_prefixes_are_used(folder):
+    bare = encoder_in(folder)
+    prompts = {"prompts": {"query": "question: ", "document": "answer: "}}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts), encoding="utf-8")
+    query, text = encoder_in(folder).encode_query("red fox"), encoder_in(folder).encode_document("red fox")
+    assert np.array_equal(query.vector, bare.encode_query("question: red fox").vector)
+    assert np.array_equal(text.vector, bare.encode_query("answer: red fox").vector)
+    assert len(query.tokens) == len(text.tokens) == 2
+
+
+def test_a_models_own_pooling_is_used(folder):
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text('{"pooling_mode_cls_token": true}', encoding="utf-8")
+    # A text with no word of its own is left with its first token.
+    vector, (first_token,) = encoder_in(folder).encode_query("of the")
+    assert np.array_equal(vector, first_token)
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json"])
+def test_a_broken_model_is_named_and_keywords_still_work(folder, open_index, name):
+    (folder / name).write_bytes(b"half a download")
+    index = open_index(find_model(str(folder), MODELS_FOLDER))
+    with pytest.raises(ModelUnavailable, match="own cannot be run"):
+        put(index, *one_liners())
+    assert found(index, "redis") == ["queue"]
+
+
+@pytest.mark.parametrize("name", ["", "minilm", "../up", "a/b/c", "~/no such folder"])
+def test_what_is_neither_name_nor_folder_is_refused(tmp_path, name):
+    with pytest.raises(InvalidInput):
+        fetch_model(name, tmp_path)
+
+
+def test_fetching_offline_says_so_and_leaves_no_model(tmp_path):
+    script = "import sys, pathlib, morrow.search.model as m; m.fetch_model('a/b', pathlib.Path(sys.argv[1]))"
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
+        environment = os.environ | {"HF_ENDPOINT": hub, "HF_HOME": str(tmp_path / "hub"), "no_proxy": "*"}
+        run = subprocess.run(
+            [sys.executable, "-c", script, tmp_path],
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    assert "ModelUnavailable: Could not fetch the model a/b" in run.stderr
+    assert find_model("a/b", tmp_path) is None

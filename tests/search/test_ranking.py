@@ -1,0 +1,115 @@
+import math
+import random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from morrow.search.query import is_small_talk
+from tests.search.library import document, fitting, found, one_liners, put
+
+SMALL_TALK = ["thanks", "continue", "yes do it", "ok, looks good!", "go ahead", "?", "", "好的，继续"]
+
+
+@pytest.mark.parametrize(
+    ("body", "query"),
+    [
+        ("Call parseInvoiceTotal first.", "parse_invoice_total"),
+        ("Call parse_invoice_total first.", "invoices"),
+        ("The HTTPServer hangs.", "http server"),
+        ("See src/billing/ledger.py.", "./billing/ledger.py:42"),
+        ("It dies with EADDRINUSE.", "Error: bind EADDRINUSE :::3000"),
+        ("The kubernetes cluster is shared.", "kuberentes"),
+        ("Each environment needs a ticket.", "environmnet"),
+        ("Das Café öffnet früh.", "CAFE"),
+        ("数据库迁移之前必须先备份。", "怎么做迁移"),
+        ("发布之前先加锁。", "锁"),
+        ("デプロイの前にキャッシュを消す。", "キャッシュについて"),
+        ("배포하기 전에 캐시를 지운다.", "캐시는 어떻게"),
+        ("先執行makeUpgrade再提交。", "upgrade"),
+    ],
+)
+def test_a_note_is_found_however_its_words_are_written(either, body, query):
+    put(either, *one_liners(), document("wanted", body, title=""))
+    assert found(either, query)[0] == "wanted"
+
+
+@pytest.mark.parametrize(
+    "query", ['"redis', "redis AND NOT (", "NEAR(redis*)", "body:redis^", "redis\0\ud800'--"]
+)
+def test_operators_and_punctuation_are_only_text(either, query):
+    assert found(put(either, *one_liners()), query)[0] == "queue"
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
+@given(text=st.text(st.characters(), max_size=900), query=st.text(st.characters(), max_size=60))
+def test_any_text_can_be_indexed_and_asked(either, text, query):
+    put(either, document("odd", text, title=query), document("empty", "", title=""), *one_liners(1))
+    hits = either.search(f"{query} {text[:30]}", ["shop"])
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+    assert all(math.isfinite(hit.score) and len(hit.passage.encode()) <= 400 for hit in hits)
+
+
+def test_meaning_finds_a_note_that_shares_no_word(semantic):
+    (hit, *_) = put(semantic, *one_liners()).search("why do pictures get smaller?", ["shop"])
+    assert (hit.key, hit.terms) == ("photos", ())
+
+
+def test_explanation_adds_up_to_the_score(either):
+    (hit, *_) = put(either, *one_liners()).search("staging ports", ["shop"])
+    assert sum(hit.explain.values()) - hit.explain["confidence"] == pytest.approx(hit.score)
+    assert sorted(hit.terms) == ["port", "stage"]
+
+
+def test_a_rule_comes_before_an_equal_record(either):
+    put(
+        either,
+        document("a", "Squash commits.", title=""),
+        document("b", "Squash commits.", title="", kind="feedback"),
+    )
+    assert found(either, "squash") == ["b", "a"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 15])
+def test_a_few_short_notes_answer_their_own_subject_only(either, count):
+    put(either, *one_liners(count))
+    assert fitting(either, "how do I run the tests?") == ["tests"]
+    for prompt in [*SMALL_TALK, "write a haiku about autumn", "what is the capital of Peru?"]:
+        assert fitting(either, prompt) == []
+
+
+def test_small_talk_gets_nothing_even_from_a_note_with_its_words(either):
+    put(either, document("talk", " ".join(SMALL_TALK), description=" ".join(SMALL_TALK)))
+    assert all(is_small_talk(prompt) and not fitting(either, prompt) for prompt in SMALL_TALK)
+    assert found(either, "continue") == ["talk"]
+    assert not is_small_talk("ok, deploy")
+
+
+def test_an_unrelated_query_finds_nothing(either):
+    assert found(put(either, *one_liners()), "medieval falconry") == []
+
+
+def test_an_english_model_does_not_take_all_chinese_for_one_subject(semantic):
+    put(semantic, document("backup", "数据库迁移之前必须先备份。", title=""))
+    assert found(semantic, "今天中午吃什么") == []
+
+
+def test_the_error_line_in_a_pasted_log_brings_its_note(either):
+    chance = random.Random(1)
+    lines = [
+        f"12:{n % 60:02}:07 INFO request {chance.getrandbits(64):x} served in {n} ms" for n in range(2000)
+    ]
+    lines[1100] = "ERROR worker: redis ConnectionRefusedError on 6379"
+    note = "ConnectionRefusedError on 6379 means that the worker started before redis."
+    put(either, *one_liners(7), document("refused", note, description=note))
+    assert fitting(either, "why does this happen?\n" + "\n".join(lines)) == ["refused"]
+
+
+def test_the_passage_is_the_part_of_a_long_note_that_matters(either):
+    filler = " ".join(f"Meeting {n} covered the budget and the office move." for n in range(300))
+    fact = "The signing certificate expires in March."
+    put(either, *one_liners(), document("minutes", f"{filler} {fact} {filler}"))
+    (hit, *_) = either.search("when does the certificate expire?", ["shop"])
+    assert hit.key == "minutes"
+    assert fact in hit.passage
+    assert hit.passage.endswith(".")
