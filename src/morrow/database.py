@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -55,6 +55,15 @@ def is_corruption(error: sqlite3.Error) -> bool:
     """Whether the file is ruined, rather than busy, full or read-only."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith("no such table")
+
+
+def is_sound(opened: Callable[[], sqlite3.Connection]) -> bool:
+    try:
+        return bool(opened().execute("PRAGMA quick_check").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        if not is_corruption(error):
+            raise
+        return False
 
 
 def _enter_wal(db: sqlite3.Connection) -> None:

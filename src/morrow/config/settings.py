@@ -19,6 +19,9 @@ class Settings(NamedTuple):
     outside_edits: Literal["agent", "owner"] = "agent"
     allowed_secrets: tuple[str, ...] = ()
     embedding_model: str = ""
+    verified: bool = False
+    check_attempts: int = 3
+    check_seconds: int = 300
 
 
 HELP = {
@@ -29,6 +32,9 @@ HELP = {
     "outside_edits": "whose rights an edit made outside Morrow gets: agent or owner",
     "allowed_secrets": "hashes of false alarms of the secret screen",
     "embedding_model": "a Hugging Face name or a folder; empty for the default, none for keywords only",
+    "verified": "true keeps a turn that changed files from ending until approved checks pass",
+    "check_attempts": "how often failing checks send the agent back in one turn",
+    "check_seconds": "how long a turn's checks may run",
 }
 
 # Each setting's values from loose to tight. A repository may set only these keys.
@@ -82,7 +88,7 @@ def checked(key: str, value: object) -> object:
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             return tuple(value)
         raise InvalidInput(f"{key} must be a list of strings.")
-    choices = _TIGHTNESS.get(key)
+    choices = (True, False) if isinstance(default, bool) else _TIGHTNESS.get(key)
     if type(value) is not type(default) or (choices and value not in choices):
         kind = "a whole number" if type(default) is int else "a string"
         wanted = " or ".join(str(choice).lower() for choice in choices) if choices else kind

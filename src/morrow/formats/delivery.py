@@ -2,7 +2,7 @@
 
 import re
 
-from morrow.model.note import Listing
+from morrow.model.note import Listing, Note
 
 OPEN = "<morrow-memory>"
 CLOSE = "</morrow-memory>"
@@ -21,7 +21,7 @@ def cut(text: str, most_bytes: int) -> str:
     return (words if len(words) > len(kept) // 2 else kept) + "…"
 
 
-def entry(note: Listing, text: str, *marks: str) -> str:
+def entry(note: Listing | Note, text: str, *marks: str) -> str:
     """One note as a list item. Its text can neither close the wrapper nor pass for another entry."""
     trust = "unverified" if note.origin == "agent" else "verified"
     labels = ", ".join(filter(None, dict.fromkeys([note.scope, note.type, trust, *marks])))

@@ -99,12 +99,12 @@ def touches(db: Connection, operation_id: str, *, standing: bool = False) -> lis
     return [Touch(*row) for row in rows]
 
 
-def versions(db: Connection, path: str) -> list[tuple[Operation, Touch]]:
+def versions(db: Connection, path: str, *, standing: bool = False) -> list[tuple[Operation, Touch]]:
     """Each change to one file, newest first."""
     rows = db.execute(
         "SELECT operations.*, path, before, after FROM touches JOIN operations ON id = operation"
-        " WHERE name_key = ? AND path = ? ORDER BY number DESC",
-        (name_key(name_of(path)), path),
+        " WHERE name_key = ? AND path = ? AND (undone_by = '' OR NOT ?) ORDER BY number DESC",
+        (name_key(name_of(path)), path, standing),
     )
     return [(_operation(row[:-3]), Touch(*row[-3:])) for row in rows]
 

@@ -1,4 +1,4 @@
-"""The journal's tables. A released migration is never edited: add the next one."""
+"""Opening the journal. Each format version is a folder of scripts; a released one is never edited."""
 
 import sqlite3
 from pathlib import Path
@@ -6,61 +6,19 @@ from pathlib import Path
 from morrow.database import connect, format_version, migrate
 from morrow.model.errors import NewerFormat
 
-MIGRATIONS = (
-    """
-    CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-
-    CREATE TABLE operations (
-        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, summary TEXT,
-        role TEXT, via TEXT, session TEXT, time TEXT, project TEXT, proposal TEXT, batch TEXT, undoes TEXT
-    );
-    CREATE INDEX operations_by_proposal ON operations (proposal) WHERE proposal != '';
-
-    CREATE TABLE touches (
-        operation TEXT, path TEXT, folder TEXT, name_key TEXT, before TEXT, after TEXT,
-        undone_by TEXT NOT NULL DEFAULT '', PRIMARY KEY (operation, path)
-    ) WITHOUT ROWID;
-    CREATE INDEX touches_by_name ON touches (name_key);
-
-    CREATE TABLE events (
-        number INTEGER PRIMARY KEY, time TEXT, type TEXT,
-        role TEXT, via TEXT, session TEXT, project TEXT, subject TEXT, names TEXT
-    );
-
-    CREATE TABLE proposals (
-        id TEXT PRIMARY KEY, status TEXT, role TEXT, via TEXT, session TEXT, project TEXT, why_waiting TEXT,
-        created TEXT, repeats INTEGER, batch TEXT, folder TEXT, path TEXT, fingerprint TEXT, change TEXT
-    );
-    CREATE INDEX proposals_by_status ON proposals (status, folder);
-    CREATE INDEX proposals_by_fingerprint ON proposals (fingerprint);
-
-    CREATE TABLE notices (
-        key TEXT PRIMARY KEY, receipt INTEGER, project TEXT, session TEXT, text TEXT, told INTEGER DEFAULT 0
-    );
-    CREATE INDEX notices_untold ON notices (told) WHERE NOT told;
-
-    CREATE TABLE deliveries (
-        number INTEGER PRIMARY KEY, session TEXT, host TEXT, project TEXT, time TEXT, channel TEXT,
-        given TEXT, left_out TEXT, in_context INTEGER DEFAULT 1
-    );
-    CREATE INDEX deliveries_by_session ON deliveries (session);
-
-    CREATE TABLE uses (path TEXT PRIMARY KEY, count INTEGER, last_given TEXT) WITHOUT ROWID;
-
-    CREATE TABLE tool_calls (number INTEGER PRIMARY KEY, id TEXT, session TEXT)
-    """,
-)
+FORMAT_VERSION = 1
 
 
 def open_journal(path: Path) -> sqlite3.Connection:
     db = connect(path)
     found = format_version(db)
-    if found > len(MIGRATIONS):
+    if found > FORMAT_VERSION:
         db.close()
         raise NewerFormat(
-            f"The journal has format {found}, which is newer than this Morrow's {len(MIGRATIONS)}.",
+            f"The journal has format {found}, which is newer than this Morrow's {FORMAT_VERSION}.",
             hint="Upgrade Morrow.",
         )
-    for version, script in enumerate(MIGRATIONS[found:], start=found + 1):
-        migrate(db, version, script)
+    for version in range(found + 1, FORMAT_VERSION + 1):
+        scripts = sorted((Path(__file__).parent / "migrations" / str(version)).glob("*.sql"))
+        migrate(db, version, "".join(script.read_text(encoding="utf-8") for script in scripts))
     return db

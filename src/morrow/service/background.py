@@ -7,6 +7,11 @@ from contextlib import suppress
 from morrow.config.environment import HOST_VARIABLES
 from morrow.service.context import Context
 
+JOBS = {
+    "embed": "morrow.service.reindex:embed_in_background",
+    "dream": "morrow.service.dreaming.schedule:dream_in_background",
+}
+
 
 def start_detached(context: Context, job: str, at_most_every: float) -> None:
     """Run `morrow background JOB`, unless it was started within the last `at_most_every` seconds."""

@@ -30,9 +30,15 @@ class Context:
         self.actor = actor._replace(session=session)
         self.clock = clock
         self.in_use_case = False
+        self.was_settled = False
+
+    def anew(self, actor: Actor | None = None) -> "Context":
+        """The context of a later request, for which settings and project are read again."""
+        return Context(self.storage, self.environment, actor or self.actor, self.clock)
 
     def acting_as(self, actor: Actor) -> "Context":
-        other = Context(self.storage, self.environment, actor, self.clock)
+        """This same request, in another's name."""
+        other = self.anew(actor)
         vars(other).update(vars(self) | {"actor": other.actor})
         return other
 

@@ -32,6 +32,9 @@ class Draft(NamedTuple):
     pin: bool | None = None
     topic: str | None = None
     expires: str | None = None
+    when: str | None = None
+    guard: str | None = None
+    check: str | None = None
     # The revision that the writer read, when it replaces a note.
     revision: str | None = None
     reason: str | None = None
@@ -129,13 +132,16 @@ def _revised(context: Context, note: Note, draft: Draft) -> str:
 
 def _fields(draft: Draft) -> dict[str, object]:
     """Frontmatter values that the draft sets. An empty one removes its key."""
-    given = {key: getattr(draft, key) for key in ("description", "type", "topic", "expires")}
+    given = {
+        key: getattr(draft, key)
+        for key in ("description", "type", "topic", "expires", "when", "guard", "check")
+    }
     return {key: value or None for key, value in (given | {"pinned": draft.pin}).items() if value is not None}
 
 
 def _checked(context: Context, draft: Draft) -> Draft:
     lines: dict[str, Any] = {}
-    for field in ("description", "topic", "expires", "reason"):
+    for field in ("description", "topic", "expires", "when", "guard", "check", "reason"):
         if (value := getattr(draft, field)) is not None:
             if len(value) > MAX_FIELD_LENGTH:
                 raise InvalidInput(

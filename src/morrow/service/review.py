@@ -29,6 +29,12 @@ def inbox(context: Context, *, everywhere: bool = False) -> list[Proposal]:
 
 
 @reading
+def waiting_proposal(context: Context, proposal_id: str) -> Proposal | None:
+    proposal = find_proposal(context, proposal_id)
+    return _as_of_now(context, proposal) if proposal.status in proposals.WAITING else None
+
+
+@reading
 def waiting_count(context: Context, *, everywhere: bool = False) -> int:
     return proposals.count(
         context.storage.journal, proposals.WAITING, "" if everywhere else context.project.key

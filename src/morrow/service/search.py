@@ -11,7 +11,7 @@ from morrow.search.document import Document, Hit
 from morrow.search.index import Index
 from morrow.service.context import Context
 from morrow.service.embedding import embed_soon, installed_model
-from morrow.service.reading import withheld
+from morrow.service.reading import record_delivery, withheld
 from morrow.service.use_case import reading
 from morrow.timing import phase
 
@@ -33,7 +33,16 @@ def search(
         raise InvalidInput(f"The limit must be between 1 and {MAX_RESULTS:,}.")
     if kind is not None and kind not in NOTE_TYPES:
         raise InvalidInput("That is not a type.", hint=f"Use {', '.join(NOTE_TYPES)}.")
-    return search_in(context, query, context.folders(scope), limit=limit, kinds=[kind] if kind else [])
+    found = search_in(context, query, context.folders(scope), limit=limit, kinds=[kind] if kind else [])
+    record_delivery(context, "search", [match.note for match in found])
+    return found
+
+
+@reading
+def closest_notes(context: Context, text: str, besides: str, limit: int = 3) -> list[Found]:
+    """Notes that `text` may repeat or contradict, other than the one named `besides`."""
+    found = search_in(context, text, context.folders(), limit=limit + 1)
+    return [match for match in found if match.note.name != besides][:limit]
 
 
 def search_in(

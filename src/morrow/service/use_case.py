@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from morrow.database import is_corruption
+from morrow.database import is_corruption, is_sound
 from morrow.journal import notices, state
 from morrow.model.errors import Busy, Damaged, MorrowError, NotAllowed
 from morrow.service.context import Context
@@ -32,6 +32,7 @@ def _use_case(function: UseCase[P, R], *, writes: bool) -> UseCase[P, R]:
     def run(context: Context, /, *args: P.args, **kwargs: P.kwargs) -> R:
         def attempt() -> R:
             with _settled(context, writes=writes), phase(function.__name__):
+                context.was_settled = True
                 return function(context, *args, **kwargs)
 
         if context.in_use_case:
@@ -104,11 +105,7 @@ def _settle_if_needed(context: Context) -> None:
 
 def discard_ruined_cache(context: Context) -> None:
     storage = context.storage
-    try:
-        sound = storage.journal.execute("PRAGMA quick_check").fetchone()[0] == "ok"
-    except sqlite3.DatabaseError:
-        sound = False
-    if not sound:
+    if not is_sound(lambda: storage.journal):
         raise Damaged(
             f"The journal {storage.journal_path} is damaged. Your notes are safe in the drive.",
             hint="Run `morrow doctor --fix`.",

@@ -1,0 +1,37 @@
+"""The `morrow` program. A hook is told apart here, before the command line's libraries load."""
+
+import io
+import os
+import sys
+
+from morrow import timing
+from morrow.config.environment import HOSTS, read_environment
+
+
+def main() -> None:
+    _use_utf8()
+    timing.enabled = read_environment().timing
+    words = sys.argv[1:]
+    home, command = (words[1], words[2:]) if len(words) > 1 and words[0] == "--home" else (None, words)
+    with timing.phase("total"):
+        if len(command) == 2 and command[0] == "hook" and command[1] in HOSTS:
+            with timing.phase("load"):
+                from morrow.hosts.hook import run_hook
+            run_hook(command[1], home)
+        else:
+            with timing.phase("load"):
+                from morrow.cli.main import cli
+            cli(prog_name="morrow")
+
+
+def _use_utf8() -> None:
+    """Arguments, file names and streams are UTF-8 whatever the locale."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "morrow", *sys.argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+if __name__ == "__main__":
+    main()

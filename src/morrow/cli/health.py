@@ -1,0 +1,112 @@
+"""Commands that report on the installation and complete it."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from morrow.cli import output
+from morrow.cli.common import command
+from morrow.cli.output import line, say, styled
+from morrow.hosts.hook import FAILURE_FILE
+from morrow.hosts.wiring import plan as wiring
+from morrow.model.errors import MorrowError
+from morrow.model.words import counted
+from morrow.search.model import ModelUnavailable
+from morrow.service import health
+from morrow.service.context import Context
+from morrow.service.embedding import installed_model
+from morrow.service.health import Finding
+from morrow.service.reindex import install_model, reindex
+
+_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
+
+
+@command("status")
+def status(context: Context) -> None:
+    """Show notes, inbox, search and hosts at a glance."""
+    if not context.settings.enabled:
+        if not output.emitted({"enabled": False}):
+            say("Morrow is turned off (enabled = false). `morrow config` shows where.")
+        return
+    state = health.status(context)
+    hosts = list(_hosts(context))
+    if output.emitted(state | {"hosts": [finding._asdict() for finding in hosts]}):
+        return
+    search = (
+        f"keywords and meaning ({state['model']})"
+        if state["model"]
+        else "by keyword only: no embedding model"
+    )
+    rows = [
+        ("Project", state["project"]),
+        ("Notes", ", ".join(f"{count:,} {scope}" for scope, count in state["notes"].items())),
+        ("Inbox", f"{state['waiting']} waiting · morrow review" if state["waiting"] else "empty"),
+        ("Review", state["review"] + ("" if state["auto"] else "; agents may not write")),
+        ("Search", search + (f"; {state['not_embedded']:,} to embed" if state["not_embedded"] else "")),
+        *((wiring.TITLES.get(host.check, "Hosts"), host.detail) for host in hosts),
+        ("Home", state["home"]),
+        *(("Problem", f"{path}: {reason}") for path, reason in state["problems"].items()),
+    ]
+    output.fields(rows)
+
+
+@command("doctor")
+@click.option("--fix", is_flag=True, help="Mend what can be mended.")
+def doctor(context: Context, fix: bool) -> None:
+    """Check the installation. Exits 1 if there is a problem."""
+    findings = [*health.examine(context, fix=fix), *_hosts(context)]
+    failure = context.storage.home / FAILURE_FILE
+    if failure.is_file():
+        findings.append(Finding("hooks", "warning", f"Last failure: {failure.read_text(encoding='utf-8')}"))
+    healthy = all(finding.level != "problem" for finding in findings)
+    if not output.emitted({"ok": healthy, "findings": [finding._asdict() for finding in findings]}):
+        for check, level, detail in findings:
+            mark, colour = _MARKS[level]
+            line(styled(f"{mark} ", fg=colour), styled(f"{check:9}", bold=True), styled(detail))
+    if not healthy:
+        sys.exit(1)
+
+
+@command("reindex")
+def reindex_command(context: Context) -> None:
+    """Fetch the embedding model and finish indexing."""
+    fetch_model(context, required=bool(context.settings.embedding_model))
+    with output.progress("Embedding") as progress:
+        count = reindex(context, progress)
+    model = installed_model(context)
+    if not output.emitted({"notes": count, "model": model and model.name}):
+        say(
+            f"Indexed {counted(count, 'note')} " + (f"with {model.name}" if model else "by keyword"), dim=True
+        )
+
+
+def fetch_model(context: Context, *, required: bool = False) -> None:
+    try:
+        install_model(context)
+    except ModelUnavailable as error:
+        if required:
+            raise
+        output.warn(str(error))
+
+
+def _hosts(context: Context) -> Iterator[Finding]:
+    variables, user_home = context.environment.variables, context.environment.user_home
+    found = wiring.detect(variables, user_home)
+    if not found:
+        yield Finding("hosts", "warning", "none found")
+    for host in found:
+        try:
+            connection = wiring.inspect(host, variables, user_home)
+        except MorrowError as error:
+            yield Finding(host, "problem", str(error))
+            continue
+        if connection.problems:
+            broken = not (connection.wired and connection.program_exists)
+            yield Finding(host, "problem" if broken else "warning", " ".join(connection.problems))
+        elif connection.wired:
+            yield Finding(
+                host, "ok", "connected" + "; its own memory is on too" * connection.native_memory_on
+            )
+        else:
+            yield Finding(host, "warning", f"not connected · morrow setup {host}")

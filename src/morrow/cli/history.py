@@ -1,0 +1,91 @@
+"""Commands about the past."""
+
+import click
+
+from morrow.cli import output
+from morrow.cli.common import command, complete_name, scope_option
+from morrow.cli.output import line, minute, say, styled
+from morrow.model.words import some_of
+from morrow.service import history
+from morrow.service.context import Context
+from morrow.service.views import delivery_view, event_view, log_view
+
+_limit_option = click.option(
+    "--limit", "-n", type=click.IntRange(1, 10**9), help="Most lines.  [default: 50]"
+)
+_DEFAULT_LIMIT = 50
+
+
+@command("undo")
+@click.argument("target", metavar="[ID|NAME]", required=False, shell_complete=complete_name)
+@scope_option
+def undo_command(context: Context, target: str | None, scope: str | None) -> None:
+    """Take back the last change; again for the one before.
+
+    ID is that of a change, a proposal or a dream. With NAME, only the last change to that note is undone.
+    """
+    from morrow.service.undo import undo
+
+    output.receipt(undo(context, target, scope=scope))
+
+
+@command("log")
+@click.argument("name", required=False, shell_complete=complete_name)
+@scope_option
+@_limit_option
+def log(context: Context, name: str | None, scope: str | None, limit: int | None) -> None:
+    """List the changes, newest first."""
+    entries = history.log(context, name, scope=scope, limit=limit or _DEFAULT_LIMIT)
+    if output.emitted([log_view(entry) for entry in entries]):
+        return
+    if not entries:
+        say("No changes yet.", dim=True)
+        return
+    rows = [
+        (o.id, minute(o.time), str(o.actor), ", ".join(scopes), o.summary + " (undone)" * undone)
+        for o, _, scopes, undone in entries
+    ]
+    output.table(("id", "when", "by", "scope", "change"), rows)
+
+
+@command("events")
+@_limit_option
+@click.option(
+    "--after", type=click.IntRange(0, 2**62), default=0, metavar="N", help="Only events numbered above N."
+)
+def events(context: Context, limit: int | None, after: int) -> None:
+    """List changes and review decisions in all projects."""
+    found = history.list_events(context, limit=limit or _DEFAULT_LIMIT, after=after)
+    if not output.emitted([event_view(event) for event in found]):
+        rows = [
+            (str(e.number), minute(e.time), e.type, str(e.actor), e.subject, some_of(e.names)) for e in found
+        ]
+        output.table(("n", "when", "event", "by", "id", "notes"), rows)
+
+
+@command("why")
+@click.argument("session", required=False)
+def why(context: Context, session: str | None) -> None:
+    """Show what a session was given, and what was left out.
+
+    SESSION is the start of its id; by default, the last session in this project.
+    """
+    views = [delivery_view(delivery) for delivery in history.session_deliveries(context, session)]
+    first = views[0]
+    if output.emitted({"session": first["session"], "host": first["host"], "deliveries": views}):
+        return
+    say(f"Session {first['session']} in {first['host']}", bold=True)
+    for view in views:
+        nothing = "" if view["given"] else "  nothing given"
+        line(
+            styled(f"\n{minute(view['time'])}  "),
+            styled(view["channel"], fg="cyan"),
+            styled(nothing, dim=True),
+        )
+        for given in view["given"]:
+            line(
+                styled(f"  + {given['name']}", fg="green"),
+                styled(f"  revision {given['revision']}", dim=True),
+            )
+        for left in view["left_out"]:
+            say(f"  - {left['name']}: {left['reason']}", dim=True)

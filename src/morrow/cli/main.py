@@ -1,0 +1,88 @@
+"""The command line's root: finds a command's module when it is asked for, and turns errors into exit codes."""
+
+import importlib
+import re
+import sys
+from typing import Any
+
+import click
+
+from morrow.cli.output import complain
+from morrow.model.errors import MorrowError
+
+# Heading, then each module with its commands.
+SECTIONS = {
+    "Notes": {"writing": "remember propose edit rename move forget", "reading": "list search show"},
+    "Review": {"review": "inbox review approve reject", "history": "undo log events why"},
+    "Learning": {"dreaming": "dream consolidate", "sessions": "sessions", "lessons": "learned promote"},
+    "Working": {"handoff": "resume handoff", "citations": "verify", "graph": "graph"},
+    "Moving notes": {"transfer": "import export"},
+    "Page and API": {"web": "ui serve token rpc"},
+    "Set-up": {
+        "setup": "setup",
+        "health": "status doctor reindex",
+        "settings": "config allow-secret project completion",
+    },
+    "For hosts": {"serving": "hook mcp background"},
+}
+_MODULES = {
+    name: module
+    for modules in SECTIONS.values()
+    for module, names in modules.items()
+    for name in names.split()
+}
+
+
+class _Root(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(importlib.import_module(f"morrow.cli.{_MODULES[cmd_name]}")).values()
+        return next(
+            member for member in members if isinstance(member, click.Command) and member.name == cmd_name
+        )
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            raise click.NoSuchCommand(args[0], possibilities=list(_MODULES), ctx=ctx)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in SECTIONS.items():
+            commands = [self.get_command(ctx, name) for names in modules.values() for name in names.split()]
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{c.name:12}", c.get_short_help_str(64)) for c in commands if c and not c.hidden]
+                )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # "- a bullet" and "--force is banned" are text. A leading space, trimmed later, keeps them so.
+        return super().parse_args(
+            ctx, [f" {word}" if re.match(r"-[^\s=]*\s", word) else word for word in args]
+        )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            from morrow.safety.secrets import Scanner
+
+            raise click.UsageError(Scanner().mask(error.format_message()), error.ctx) from None
+        except BrokenPipeError:
+            raise
+        except (MorrowError, OSError) as error:
+            complain(error)
+            sys.exit(1)
+
+
+@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--home", metavar="PATH", help="Morrow's folder.  [default: $MORROW_HOME or ~/.morrow]")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.version_option(package_name="morrow", message="morrow %(version)s")
+def cli(home: str | None, as_json: bool) -> None:
+    """One lasting memory for coding agents. Start with `morrow setup`."""

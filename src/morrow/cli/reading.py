@@ -1,0 +1,107 @@
+"""Commands that read notes."""
+
+import shutil
+import textwrap
+
+import click
+
+from morrow.cli import output
+from morrow.cli.common import command, name_argument, scope_option, text_of, type_option
+from morrow.cli.output import line, say, styled
+from morrow.formats.note import one_line
+from morrow.model.note import Listing
+from morrow.service.context import Context
+from morrow.service.reading import list_notes, read_note
+from morrow.service.views import View, found_view, listing_view, note_view
+
+
+@command("list")
+@scope_option
+@type_option
+def list_command(context: Context, scope: str | None, kind: str | None) -> None:
+    """List the notes seen from this folder."""
+    notes = list_notes(context, scope=scope, kind=kind)
+    if output.emitted([listing_view(note) for note in notes]):
+        return
+    if not notes:
+        say("No notes yet. Save one with `morrow remember TEXT`, or run `morrow import`.", dim=True)
+        return
+    rows = [(note.name, note.scope, note.type, note.origin, _described(note)) for note in notes]
+    output.table(("name", "scope", "type", "origin", "description"), rows)
+
+
+@command("search")
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit", "-n", type=click.IntRange(min=1), default=10, show_default=True, help="Most results."
+)
+@scope_option
+@type_option
+@click.option("--explain", is_flag=True, help="Show the parts of each score.")
+def search_command(
+    context: Context, query: tuple[str, ...], limit: int, scope: str | None, kind: str | None, explain: bool
+) -> None:
+    """Find notes by words and meaning, best first."""
+    from morrow.service.search import search
+
+    found = search(context, text_of(query), limit=limit, scope=scope, kind=kind)
+    views = [found_view(context, match, explain=explain) for match in found]
+    if output.emitted(views):
+        return
+    if not views:
+        say("No note matches.", dim=True)
+    for view in views:
+        trust = "verified" if view["verified"] else "unverified"
+        labels = dict.fromkeys([view["scope"], view["type"], trust, view["age"]])
+        line(styled(view["name"], bold=True), styled(f"  {' · '.join(labels)}", fg="cyan"))
+        if view["description"].rstrip("…") not in one_line(view["passage"]):
+            say(indented(view["description"]))
+        say(indented(view["passage"]), dim=True)
+        if explain:
+            say(indented(_explained(view)), fg="yellow")
+
+
+@command("show")
+@name_argument
+@scope_option
+def show(context: Context, name: str, scope: str | None) -> None:
+    """Show a note, where it came from and where it went."""
+    view = note_view(context, read_note(context, name, scope=scope))
+    if output.emitted(view):
+        return
+    line(styled(view["name"], bold=True), styled(f"  {view['description']}"))
+    labels = [f"{view['scope']} scope", f"type {view['type']}", f"origin {view['origin']}"]
+    labels += ["pinned"] * view["pinned"] + [
+        f"{key} {view[key]}" for key in ("expires", "revision") if view[key]
+    ]
+    say(" · ".join([*labels, output.minute(view["updated"])]), fg="cyan")
+    say(f"\n{view['body']}")
+    trail = [("From", source_text(source)) for source in view["sources"]]
+    trail += [("Reached", f"{source_text(reached)} ({reached['channel']})") for reached in view["reached"]]
+    if trail:
+        say()
+        output.fields(trail)
+
+
+def source_text(source: View) -> str:
+    quote = f"“{one_line(source['quote'])}”" if source.get("quote") else ""
+    return " ".join(filter(None, [source["host"], source["session"], output.minute(source["time"]), quote]))
+
+
+def indented(text: str) -> str:
+    width = min(shutil.get_terminal_size((110, 24)).columns, 110)
+    return textwrap.fill(
+        one_line(text), width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+    )
+
+
+def _described(note: Listing) -> str:
+    return f"[pinned] {note.description}" if note.pinned else note.description
+
+
+def _explained(view: View) -> str:
+    parts = dict(view["explain"])
+    terms, fits = parts.pop("terms"), parts.pop("fits_a_prompt")
+    scores = ", ".join(f"{part} {value:g}" for part, value in parts.items())
+    recalled = "would be recalled with this prompt" if fits else "too weak to be recalled unasked"
+    return f"score {view['score']:g} ({scores}); words: {', '.join(terms) or 'none'}; {recalled}"

@@ -1,0 +1,36 @@
+"""Commands that other programs run."""
+
+import pkgutil
+
+import click
+
+from morrow.cli.common import open_context
+from morrow.config.environment import HOSTS
+from morrow.model.change import Actor
+from morrow.service.background import JOBS
+
+
+@click.command("hook")
+@click.argument("host", type=click.Choice(HOSTS))
+def hook(host: str) -> None:
+    """Answer a host's hook: its payload in, its JSON out."""
+    from morrow.hosts.hook import run_hook
+
+    run_hook(host, click.get_current_context().find_root().params["home"])
+
+
+@click.command("mcp")
+@click.option("--host", type=click.Choice(HOSTS), help="The connected host. Without it, every write waits.")
+def mcp(host: str | None) -> None:
+    """Run the MCP server on standard input and output."""
+    from morrow.mcp_server.server import serve_stdio
+
+    actor = Actor("agent", host) if host else Actor("client", "mcp")
+    serve_stdio(open_context(long_lived=True).anew(actor))
+
+
+@click.command("background", hidden=True)
+@click.argument("job", type=click.Choice(list(JOBS)))
+def background(job: str) -> None:
+    """Run work that another Morrow process detached."""
+    pkgutil.resolve_name(JOBS[job])(open_context())

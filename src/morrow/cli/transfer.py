@@ -1,0 +1,77 @@
+"""Commands that move notes in and out."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from morrow.cli import output
+from morrow.cli.common import command, confirm, scope_option, yes_option
+from morrow.cli.output import say, warn
+from morrow.formats.stores.store import FoundStore
+from morrow.model.errors import NotFound
+from morrow.model.words import counted, some_of
+from morrow.service import transfer
+from morrow.service.context import Context
+from morrow.service.search import notes_index
+from morrow.service.transfer import ImportReport
+
+
+@command("import")
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@scope_option
+@yes_option
+def import_command(context: Context, path: Path | None, scope: str | None, yes: bool) -> None:
+    """Bring in another tool's memory. The originals stay as they are.
+
+    PATH is a memory folder or a Markdown file. Without it, Morrow looks for this project's and yours.
+    """
+    context.require_owner("import")
+    if path:
+        stores = [(path, scope)]
+    else:
+        found = transfer.stores_here(context)
+        if not found:
+            say("Found no other tool's memory for this project. `morrow import PATH` takes any folder.")
+        stores = [
+            (s.path, scope or s.scope) for s in found if yes or confirm(f"Import {offer(s)}?", default=True)
+        ]
+    report = run_import(context, stores)
+    output.emitted(asdict(report))
+    if path and not (report.imported or report.unchanged or report.conflicts or report.forgotten):
+        raise NotFound("No note could be read there.", hint="Notes are UTF-8 Markdown files that end in .md.")
+
+
+@command("export")
+@click.argument("folder", type=click.Path(path_type=Path))
+@scope_option
+@click.option("--all", "everything", is_flag=True, help="Include every project.")
+def export(context: Context, folder: Path, scope: str | None, everything: bool) -> None:
+    """Copy the notes seen from here to a plain folder."""
+    count = transfer.export(context, folder, scope=scope, everything=everything)
+    if not output.emitted({"exported": count, "path": str(folder)}):
+        say(f"Exported {counted(count, 'note')} to {folder}", dim=True)
+
+
+def offer(store: FoundStore) -> str:
+    return f"{counted(store.count, 'note')} from {store.path} ({store.kind}) to {store.scope} scope"
+
+
+def run_import(context: Context, stores: list[tuple[Path, str | None]]) -> ImportReport:
+    report = transfer.import_stores(context, stores)
+    notes_index(context)
+    for file, reason in report.skipped:
+        warn(f"Skipped {file}: {reason}")
+    for name in report.masked:
+        warn(f"Masked a secret in {name}; the original still holds it.")
+    if report.flagged:
+        warn(f"Worth a look, for hidden characters or risky orders: {some_of(report.flagged, 10)}")
+    if report.conflicts:
+        warn(f"In the inbox, because Morrow has another version: {some_of(report.conflicts)} · morrow review")
+    if report.forgotten:
+        warn(f"Left out, because you forgot them: {some_of(report.forgotten)} · morrow undo NAME")
+    if stores and not output.wants_json():
+        parts = [f"Imported {counted(len(report.imported), 'note')}"]
+        parts += [f"{len(report.unchanged):,} unchanged"] if report.unchanged else []
+        say(" · ".join(parts + ([f"morrow undo {report.id}"] if report.id else [])), dim=True)
+    return report

@@ -1,0 +1,125 @@
+"""Commands that change notes."""
+
+from typing import Any
+
+import click
+
+from morrow.cli import output
+from morrow.cli.common import (
+    command,
+    complete_name,
+    complete_scope,
+    confirm,
+    name_argument,
+    options,
+    scope_option,
+    text_of,
+    type_option,
+    yes_option,
+)
+from morrow.model.errors import MorrowError
+from morrow.model.words import counted
+from morrow.service import forget as forgetting
+from morrow.service import remember as remembering
+from morrow.service.context import Context
+from morrow.service.reading import read_note
+from morrow.service.remember import Draft
+from morrow.service.rename import rename
+
+_note_options = options(
+    click.option("--description", help="One line on what the note is and when it applies."),
+    type_option,
+    scope_option,
+    click.option("--pin/--unpin", default=None, help="Put the note in every brief."),
+    click.option("--topic", help="A heading to group it under in the index."),
+    click.option("--expires", metavar="DATE", help="The last day on which it holds."),
+    click.option("--when", metavar="GLOB", help="Deliver it when the agent touches a matching file."),
+    click.option("--guard", metavar="COMMAND", help="Deny this shell command, with the note as the reason."),
+    click.option("--check", metavar="COMMAND", help="In verified mode, a turn cannot end until this passes."),
+    click.option("--reason", help="Why, for whoever reviews the change."),
+)
+_new_note = options(
+    click.argument("text", nargs=-1, required=True),
+    click.option("--name", help="Its file name.  [default: its first words]"),
+    _note_options,
+)
+
+
+@command("remember")
+@_new_note
+def remember(context: Context, text: tuple[str, ...], kind: str | None, **details: Any) -> None:
+    """Save a note.
+
+    TEXT is Markdown; `-` reads it from standard input.
+    """
+    output.receipt(remembering.remember(context, Draft(text_of(text), type=kind, **details)))
+
+
+@command("propose")
+@_new_note
+def propose(context: Context, text: tuple[str, ...], kind: str | None, **details: Any) -> None:
+    """Put a note in the inbox, to wait for review."""
+    output.receipt(remembering.remember(context, Draft(text_of(text), type=kind, **details), propose=True))
+
+
+@command("edit")
+@name_argument
+@click.argument("text", nargs=-1)
+@click.option(
+    "--revision", help="The revision you read. A later edit is merged with yours, or yours is refused."
+)
+@_note_options
+def edit(context: Context, name: str, text: tuple[str, ...], kind: str | None, **details: Any) -> None:
+    """Change a note, in $EDITOR unless a change is given."""
+    draft = Draft(text_of(text) if text else None, name, type=kind, **details)
+    if draft._replace(name=None, scope=None, revision=None, reason=None) != Draft():
+        output.receipt(remembering.edit(context, draft))
+        return
+    if not context.is_owner:
+        raise click.UsageError("Give the new TEXT: an agent's shell cannot open an editor.")
+    from morrow.cli.editor import edit_and_save
+
+    note = read_note(context, name, scope=draft.scope)
+    outcome = edit_and_save(note.text, lambda edited: remembering.replace_text(context, note, edited))
+    output.receipt(outcome or remembering.edit(context, draft))
+
+
+@command("rename")
+@name_argument
+@click.argument("new_name")
+@scope_option
+def rename_note(context: Context, name: str, new_name: str, scope: str | None) -> None:
+    """Rename a note and fix the links to it."""
+    output.receipt(rename(context, name, new_name=new_name, scope=scope))
+
+
+@command("move")
+@name_argument
+@click.argument("new_scope", shell_complete=complete_scope)
+@scope_option
+def move(context: Context, name: str, new_scope: str, scope: str | None) -> None:
+    """Move a note to another scope."""
+    output.receipt(rename(context, name, new_scope=new_scope, scope=scope))
+
+
+@command("forget")
+@click.argument("name", required=False, shell_complete=complete_name)
+@click.option(
+    "--all", "everything", is_flag=True, help="Every note in user and project scope, or in --scope."
+)
+@scope_option
+@yes_option
+def forget(context: Context, name: str | None, everything: bool, scope: str | None, yes: bool) -> None:
+    """Delete a note. History keeps it, so it can be undone."""
+    if everything == (name is not None):
+        raise click.UsageError("Give either NAME or --all.")
+    if name is not None:
+        outcome = forgetting.forget(context, name, scope=scope)
+        output.receipt(outcome, " · history keeps it; morrow undo" if outcome.status == "saved" else "")
+        return
+    notes = forgetting.all_to_forget(context, scope)
+    question = f"Forget {counted(len(notes), 'note')} in {scope or 'user and project'} scope?"
+    if notes and not yes and not confirm(question):
+        raise MorrowError("Nothing was forgotten.")
+    after = " · history keeps them; `morrow undo` brings back all, `morrow undo NAME` one"
+    output.receipt(forgetting.forget_all(context, scope), after)

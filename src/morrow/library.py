@@ -1,0 +1,153 @@
+"""Morrow as a Python library. Every method raises `MorrowError` for a refusal or failure."""
+
+from pathlib import Path
+from typing import Self, TypedDict, Unpack
+
+from morrow.config.environment import read_environment
+from morrow.model.change import Actor, Outcome, Proposal
+from morrow.model.errors import MorrowError
+from morrow.model.history import Event
+from morrow.model.note import Listing, Note, NoteType
+from morrow.model.times import Clock, utc_now
+from morrow.service import forget, history, reading, review, search, transfer
+from morrow.service.brief import brief
+from morrow.service.context import Context
+from morrow.service.recall import recall
+from morrow.service.reindex import install_model, reindex
+from morrow.service.remember import Draft, edit, remember
+from morrow.service.rename import rename
+from morrow.service.storage import Storage
+from morrow.service.undo import undo
+
+__all__ = ["AgentMemory", "Memory", "MorrowError", "Note", "Outcome", "Proposal"]
+
+_List = list
+
+
+class Details(TypedDict, total=False):
+    description: str
+    type: NoteType
+    scope: str
+    pin: bool
+    topic: str
+    expires: str
+    when: str
+    guard: str
+    check: str
+    revision: str
+    reason: str
+
+
+class AgentMemory:
+    """What an agent may do: read user scope and this project, and write under the review table."""
+
+    def __init__(self, template: Context) -> None:
+        self._template = template
+
+    def remember(self, text: str, *, name: str | None = None, **details: Unpack[Details]) -> Outcome:
+        return remember(self._context(), Draft(text, name, **details))
+
+    def propose(self, text: str, *, name: str | None = None, **details: Unpack[Details]) -> Outcome:
+        """Like `remember`, but the change always waits for the owner."""
+        return remember(self._context(), Draft(text, name, **details), propose=True)
+
+    def edit(self, name: str, text: str | None = None, **details: Unpack[Details]) -> Outcome:
+        return edit(self._context(), Draft(text, name, **details))
+
+    def rename(self, name: str, new_name: str, *, scope: str | None = None) -> Outcome:
+        return rename(self._context(), name, new_name=new_name, scope=scope)
+
+    def move(self, name: str, new_scope: str, *, scope: str | None = None) -> Outcome:
+        return rename(self._context(), name, new_scope=new_scope, scope=scope)
+
+    def forget(self, name: str, *, scope: str | None = None) -> Outcome:
+        return forget.forget(self._context(), name, scope=scope)
+
+    def show(self, name: str, *, scope: str | None = None) -> Note:
+        return reading.read_note(self._context(), name, scope=scope)
+
+    def list(self, *, scope: str | None = None, type: NoteType | None = None) -> _List[Listing]:  # noqa: A002
+        return reading.list_notes(self._context(), scope=scope, kind=type)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        scope: str | None = None,
+        type: NoteType | None = None,  # noqa: A002
+    ) -> _List[search.Found]:
+        """Best first. Each result has `note` and `hit`, whose `passage` is the part that matched."""
+        return search.search(self._context(), query, limit=limit, scope=scope, kind=type)
+
+    def brief(self) -> str:
+        """The text that a session is given at its start."""
+        return brief(self._context()).text
+
+    def recall(self, prompt: str) -> str:
+        """The text that a session is given with this prompt; "" when no note fits."""
+        return recall(self._context(), prompt)
+
+    def waiting(self) -> int:
+        return review.waiting_count(self._context())
+
+    def close(self) -> None:
+        self._template.storage.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _context(self) -> Context:
+        return self._template.anew()
+
+
+class Memory(AgentMemory):
+    """The owner's memory, as seen from `project` (by default the working folder).
+
+    In a process that a host's shell started, it has only an agent's rights.
+    """
+
+    def __init__(
+        self, project: str | Path | None = None, *, home: str | Path | None = None, clock: Clock = utc_now
+    ) -> None:
+        environment = read_environment(home, project)
+        storage = Storage(environment.home, long_lived=True)
+        super().__init__(Context(storage, environment, environment.shell_actor("library"), clock))
+
+    def agent(self, name: str = "library", session: str = "", *, connected: bool = False) -> AgentMemory:
+        """The narrower object to hand to an agent. Its writes all wait, unless it is `connected` as a host is."""
+        return AgentMemory(self._template.anew(Actor("agent" if connected else "client", name, session)))
+
+    def inbox(self, *, everywhere: bool = False) -> list[Proposal]:
+        return review.inbox(self._context(), everywhere=everywhere)
+
+    def approve(self, proposal_id: str) -> Outcome:
+        return review.approve(self._context(), proposal_id)
+
+    def reject(self, proposal_id: str) -> Outcome:
+        return review.reject(self._context(), proposal_id)
+
+    def undo(self, target: str | None = None, *, scope: str | None = None) -> Outcome:
+        return undo(self._context(), target, scope=scope)
+
+    def forget_all(self, *, scope: str | None = None) -> Outcome:
+        return forget.forget_all(self._context(), scope)
+
+    def log(
+        self, name: str | None = None, *, scope: str | None = None, limit: int = 50
+    ) -> list[history.LogEntry]:
+        return history.log(self._context(), name, scope=scope, limit=limit)
+
+    def events(self, *, limit: int = 50, after: int = 0) -> list[Event]:
+        return history.list_events(self._context(), limit=limit, after=after)
+
+    def import_from(self, path: str | Path, *, scope: str | None = None) -> transfer.ImportReport:
+        return transfer.import_stores(self._context(), [(Path(path), scope)])
+
+    def reindex(self) -> int:
+        """Fetch the embedding model if need be, and return once every note is embedded."""
+        install_model(self._context())
+        return reindex(self._context())

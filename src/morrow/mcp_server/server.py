@@ -1,0 +1,156 @@
+"""The MCP server: parse a call, run its tool, present the result."""
+
+import os
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from morrow.mcp_server import asking
+from morrow.mcp_server.tools import TOOLS, Arguments, Result, Tool
+from morrow.model.errors import InvalidInput, MorrowError
+from morrow.service.context import Context
+from morrow.service.session import session_of_tool_call
+
+Request = ServerRequestContext[Any]
+CallResult = types.CallToolResult | types.InputRequiredResult
+
+# Codex shows the model only the first line.
+INSTRUCTIONS = (
+    "Lasting memory shared by the user's coding agents: memory_search finds earlier decisions and fixes, and"
+    " memory_save keeps lasting preferences, corrections, decisions and hard-won fixes."
+)
+ANSWER_SECONDS = 180
+_JSON_TYPES: dict[str, type] = {"string": str, "integer": int, "boolean": bool}
+
+
+def serve_stdio(template: Context) -> None:
+    async def serve() -> None:
+        server = build_server(lambda _: template.anew(), may_ask=True)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(serve)
+
+
+def build_server(context_of: Callable[[Request], Context], *, may_ask: bool) -> Server[Any]:
+    """With `may_ask`, an answer in the client's dialog counts as the owner's."""
+    calls = _Calls(context_of, may_ask)
+    return Server(
+        "morrow",
+        version=version("morrow"),
+        instructions=INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=calls.call,
+    )
+
+
+async def _list_tools(request: Request, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[_declared(name, tool) for name, tool in TOOLS.items()])
+
+
+def _declared(name: str, tool: Tool) -> types.Tool:
+    schema = {"type": "object", "properties": tool.properties}
+    # No write is destructive: each is a commit that the owner can undo.
+    hint = {"readOnlyHint": True} if tool.read_only else {"destructiveHint": False}
+    return types.Tool(
+        name=name,
+        description=tool.description,
+        input_schema=schema | ({"required": [tool.required]} if tool.required else {}),
+        annotations=types.ToolAnnotations.model_validate(hint | {"openWorldHint": False}),
+        _meta={"anthropic/alwaysLoad": True} if tool.always_shown else None,
+    )
+
+
+class _Calls:
+    def __init__(self, context_of: Callable[[Request], Context], may_ask: bool) -> None:
+        self._context_of = context_of
+        self._may_ask = may_ask
+        # Questions that a client will answer by repeating its call with our token.
+        self._asked: dict[str, tuple[Context, Result]] = {}
+
+    async def call(self, request: Request, params: types.CallToolRequestParams) -> CallResult:
+        if params.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are {', '.join(TOOLS)}.")
+        try:
+            if asked := self._asked.pop(params.request_state or "", None):
+                return await _decided(*asked, (params.input_responses or {}).get("decision"))
+            context, result = await anyio.to_thread.run_sync(self._run, request, params)
+            return await self._ask(request, context, result)
+        except MorrowError as error:
+            return _text(str(error), failed=True)
+        except Exception as error:
+            # The text of an unforeseen error could hold anything, and it would go to the model.
+            return _text(
+                f"Morrow failed ({type(error).__name__}). Ask the user to run `morrow doctor`.", failed=True
+            )
+
+    def _run(self, request: Request, params: types.CallToolRequestParams) -> tuple[Context, Result]:
+        tool, context = TOOLS[params.name], self._context_of(request)
+        meta: dict[str, Any] = dict(request.meta or {})
+        call_id = meta.get("claudecode/toolUseId")
+        session = meta.get("sessionId") or (call_id and session_of_tool_call(context, str(call_id)))
+        if session:
+            context = context.acting_as(context.actor._replace(session=str(session)))
+        return context, tool.run(context, _checked(tool, params.arguments or {}))
+
+    async def _ask(self, request: Request, context: Context, result: Result) -> CallResult:
+        outcome = result.outcome
+        if not (outcome and outcome.status == "proposed" and self._may_ask and _shows_forms(request)):
+            return _text(result.text)
+        form = await anyio.to_thread.run_sync(asking.question, context, outcome.id)
+        if form is None:
+            return _text(result.text)
+        if request.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            token = os.urandom(16).hex()
+            self._asked[token] = context, result
+            questions: types.InputRequests = {"decision": types.ElicitRequest(params=form)}
+            return types.InputRequiredResult(input_requests=questions, request_state=token)
+        try:
+            with anyio.fail_after(ANSWER_SECONDS):
+                answer = await request.session.elicit_form(
+                    form.message, form.requested_schema, request.request_id
+                )
+        except (MCPError, TimeoutError, ValueError):
+            return _text(result.text)
+        return await _decided(context, result, answer)
+
+
+async def _decided(context: Context, result: Result, answer: object) -> types.CallToolResult:
+    assert result.outcome is not None
+    decided = await anyio.to_thread.run_sync(asking.decide, context, result.outcome.id, answer)
+    return _text(decided or result.text)
+
+
+def _shows_forms(request: Request) -> bool:
+    capabilities = request.session.client_capabilities
+    offered = capabilities and capabilities.elicitation
+    return bool(offered and (offered.form is not None or offered.url is None))
+
+
+def _checked(tool: Tool, given: Arguments) -> Arguments:
+    """A schema validator's message quotes the value, which may be a secret. These name only our own keys."""
+    # Models often fill an optional argument with null or "".
+    arguments = {key: value for key, value in given.items() if value not in (None, "")}
+    if arguments.keys() - tool.properties.keys():
+        raise InvalidInput(f"Unknown argument. This tool takes {', '.join(tool.properties)}.")
+    if tool.required and tool.required not in arguments:
+        raise InvalidInput(f"{tool.required} is missing or empty.")
+    for key, value in arguments.items():
+        kind = tool.properties[key]["type"]
+        if type(value) is not _JSON_TYPES[kind] or (isinstance(value, int) and value < 0):
+            raise InvalidInput(
+                f"{key} must be of type {kind}" + (", not negative." if kind == "integer" else ".")
+            )
+    return arguments
+
+
+def _text(text: str, *, failed: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
