@@ -11,6 +11,7 @@ import pytest
 from morrow.model.errors import InvalidInput
 from morrow.search.encoder import Encoder
 from morrow.search.model import DEFAULT_MODEL, ModelUnavailable, fetch_model, find_model
+from morrow.search.runtime import prepare_graph
 from tests.model_files import MODELS_FOLDER, default_model
 from tests.search.library import found, one_liners, put
 
@@ -95,3 +96,15 @@ def test_fetching_offline_says_so_and_leaves_no_model(tmp_path):
         )
     assert "ModelUnavailable: Could not fetch the model a/b" in run.stderr
     assert find_model("a/b", tmp_path) is None
+
+
+def test_the_prepared_graph_gives_the_same_vectors_and_its_loss_costs_nothing(folder):
+    files = find_model(str(folder), MODELS_FOLDER)
+    expected = Encoder(files).encode_query("red fox").vector
+    prepare_graph(files)
+    assert not list(folder.glob("prepared-*")), "an owner's folder is never written to"
+    prepare_graph(files._replace(fetched=True))
+    assert np.allclose(Encoder(files).encode_query("red fox").vector, expected, atol=1e-5)
+    (weights,) = folder.glob("prepared-*/weights")
+    weights.write_bytes(b"")
+    assert np.array_equal(Encoder(files).encode_query("red fox").vector, expected)

@@ -18,8 +18,8 @@ class Document(NamedTuple):
 class Hit(NamedTuple):
     """A document that a search found.
 
-    `score` orders the hits of one search, and `explain` holds its parts. `fits` says whether the match is
-    strong enough to show unasked. `terms` are the words of the query that the document holds.
+    `score` orders the hits of one search, and `explain` holds its parts and the gate's `confidence`. `fits`
+    says whether the match is strong enough to show unasked. `terms` are the stems that matched.
     """
 
     key: str

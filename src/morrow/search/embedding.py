@@ -15,6 +15,7 @@ from morrow.search.database import LISTED, UNEMBEDDED, digest_of, mark_changed, 
 from morrow.search.encoder import Floats, load_encoder, pack_bits, unit
 from morrow.search.model import ModelFiles
 from morrow.search.passages import split_chunks
+from morrow.search.runtime import prepare_graph
 
 # Some models put every text in one narrow cone. The mean of these unrelated texts finds its centre.
 _ASSORTED_TEXTS = (
@@ -54,6 +55,7 @@ class Embedder:
     def __init__(self, database: sqlite3.Connection, files: ModelFiles) -> None:
         self._database = database
         self._encoder = load_encoder(files)
+        prepare_graph(files)
         self._model = files.identity
         centre = read_centre(database, self._model)
         self._centre = self._store_centre() if centre is None else centre

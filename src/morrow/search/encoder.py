@@ -1,7 +1,6 @@
 """Runs a sentence model on onnxruntime: a text in, one vector for the text and one for each token out."""
 
 import json
-import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morrow.search.model import POOLING_FILE, PROMPTS_FILE, TOKENIZER_FILE, ModelFiles, ModelUnavailable
+from morrow.search.runtime import open_graph
 from morrow.search.words import STOP_WORDS
 
 Floats = NDArray[np.float32]
@@ -31,7 +31,8 @@ class Encoded(NamedTuple):
 class Encoder:
     def __init__(self, files: ModelFiles) -> None:
         try:
-            self._session, self._tokenizer = _open(files)
+            self._tokenizer = _open_tokenizer(files.folder / TOKENIZER_FILE)
+            self._session = open_graph(files)
             self._first_token_pools = _read_json(files.folder / POOLING_FILE).get("pooling_mode_cls_token")
             self._query_prefix, self._document_prefix = _prefixes(files)
             self._special_ids = set(self._tokenizer.added_tokens)
@@ -102,24 +103,12 @@ def _is_content(token: str) -> bool:
     return word not in STOP_WORDS and any(map(str.isalnum, word))
 
 
-def _open(files: ModelFiles) -> tuple[Any, Any]:
-    """The graph and the tokenizer, loaded side by side because a hook waits for both."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    # onnxruntime reads this once, when it is imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+def _open_tokenizer(path: Path) -> Any:
     import tokenizers
 
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    tokenizer = tokenizers.Tokenizer.from_file(files.folder / TOKENIZER_FILE)
+    tokenizer = tokenizers.Tokenizer.from_file(path)
     tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MAX_TOKENS)
-    with ThreadPoolExecutor(1) as pool:
-        compiled = pool.submit(tokenizer.compile)
-        return onnxruntime.InferenceSession(files.graph, options, ["CPUExecutionProvider"]), compiled.result()
+    return tokenizer.compile()
 
 
 def _token_output(outputs: list[Any]) -> str:

@@ -16,7 +16,7 @@ from morrow.search.words import is_cjk
 # Beyond this, a longer query says no more about whether it belongs to the corpus.
 LONG_QUERY_TERMS = 30
 # Most pairs of Chinese characters straddle two words, so a missing pair says little.
-MISSING_PAIR_WEIGHT = 0.4
+MISSING_PAIR_WEIGHT = 0.2
 # How far behind a fitting best document, in score and below zero in confidence, another may be and still fit.
 RUNNER_UP_GAP = 4.0
 RUNNER_UP_CONFIDENCE = -2.0
@@ -95,7 +95,7 @@ class Gate:
             for entry, confidence in zip(related, confidences, strict=True)
         ]
 
-    def signs(self, entry: Ranked) -> Signs:
+    def _signs(self, entry: Ranked) -> Signs:
         shared = int((self._keywords.evidence[self._rows, entry.place] > 0).sum())
         in_heading = int(self._keywords.in_heading[self._rows, entry.place].sum())
         signs = Signs(1, shared * self._per_term, in_heading * self._per_term, self._size, self._foreign)
@@ -105,7 +105,7 @@ class Gate:
 
     def _confidence(self, entry: Ranked) -> float:
         weights = WITH_MEANING if entry.match else KEYWORDS_ONLY
-        return sum(weight * sign for weight, sign in zip(weights, self.signs(entry), strict=True))
+        return sum(weight * sign for weight, sign in zip(weights, self._signs(entry), strict=True))
 
     def _is_related(self, entry: Ranked) -> bool:
         if entry.match and entry.match.similarity >= RELATED_SIMILARITY:

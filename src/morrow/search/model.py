@@ -33,6 +33,7 @@ class ModelFiles(NamedTuple):
     folder: Path
     graph: Path
     identity: str
+    fetched: bool
 
 
 def find_model(name_or_folder: str, cache_folder: Path) -> ModelFiles | None:
@@ -74,7 +75,9 @@ def _files_in(folder: Path, name: str, *, fetched: bool) -> ModelFiles | None:
         return None
     status = graph.stat()
     # In the owner's folder, a retrained model can take the place of one of the same size.
-    return ModelFiles(name, folder, graph, f"{name} {status.st_size} {'' if fetched else status.st_mtime_ns}")
+    return ModelFiles(
+        name, folder, graph, f"{name} {status.st_size} {'' if fetched else status.st_mtime_ns}", fetched
+    )
 
 
 def _download(name: str, folder: Path) -> None:

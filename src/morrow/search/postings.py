@@ -24,7 +24,7 @@ class PostingChanges:
     """Additions and removals in one group, gathered so that each term's row is written once."""
 
     def __init__(self) -> None:
-        self._added: defaultdict[str, list[int]] = defaultdict(list)
+        self._added: defaultdict[str, array[int]] = defaultdict(lambda: array("Q"))
         self._removed: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, document_id: int, document: Document) -> tuple[int, int]:

@@ -27,9 +27,28 @@ TALK_TERMS = frozenset(
         """
     )
 ).union(
-    ("好的", "好吧", "可以", "继续", "繼續", "谢谢", "謝謝", "明白", "白了", "知道", "道了", "是的"),
-    ("はい", "あり", "りが", "がと", "とう", "続け", "けて", "계속", "감사", "사합", "합니", "니다"),
+    (
+        "可以",
+        "继续",
+        "繼續",
+        "谢谢",
+        "謝謝",
+        "明白",
+        "知道",
+        "没错",
+        "沒錯",
+        "辛苦",
+        "続け",
+        "계속",
+        "감사",
+        "사합",
+        "합니",
+        "니다",
+    )
 )
+# Chinese has no spaces, so its stop words survive inside pairs of characters.
+_GRAMMAR_CHARACTERS = frozenset("的了是在我你他这這那个個和就都也吗嗎呢吧把给給们們么麼什怎一不有要")
+_HIRAGANA = frozenset(map(chr, range(0x3041, 0x30A0)))
 
 _TROUBLE = re.compile("error|exception|fail|fatal|panic|denied")
 
@@ -53,7 +72,9 @@ def query_terms(query: str) -> list[str]:
 
 
 def is_topical(term: str) -> bool:
-    return len(term) > 1 and term not in TALK_TERMS
+    if len(term) < 2 or term in TALK_TERMS:
+        return False
+    return _GRAMMAR_CHARACTERS.isdisjoint(term) and not _HIRAGANA.issuperset(term)
 
 
 def is_small_talk(query: str) -> bool:

@@ -54,7 +54,7 @@ def terms_of(word: str) -> tuple[str, ...]:
         return _spelled_terms(word)
     terms: list[str] = []
     for position, run in enumerate(re.split(_CJK_RUN, word)):
-        terms += _character_pairs(run) if position % 2 else _spelled_terms(run)
+        terms += _cjk_terms(run) if position % 2 else _spelled_terms(run)
     return tuple(terms)
 
 
@@ -75,7 +75,7 @@ def _spelled_terms(word: str) -> tuple[str, ...]:
     return tuple(stems_of([part for part in parts if part not in STOP_WORDS]))
 
 
-def _character_pairs(run: str) -> list[str]:
+def _cjk_terms(run: str) -> list[str]:
     """Each pair of neighbours, and each Han character, since one of those can be a word."""
     pairs = [run[start : start + 2] for start in range(len(run) - 1)]
     return pairs + re.findall(_HAN, run) or [run]
