@@ -32,3 +32,8 @@ def test_a_passage_does_not_start_inside_a_wrapped_sentence():
 
 def test_without_a_term_the_passage_is_the_opening():
     assert best_passage("First things first. " + "Then more. " * 90, {}).startswith("First things first.")
+
+
+def test_a_blank_line_ends_a_sentence_whatever_follows():
+    assert best_passage("x" * 300 + "\n" * 250_000 + "walrus", {"walrus": 1.0}).endswith("walrus")
+    assert best_passage("x " * 190 + "\n\n" + "walrus " * 9, {"walrus": 1.0}) == ("walrus " * 9).strip()

@@ -8,8 +8,16 @@ CHUNK_BYTES = 700
 PASSAGE_BYTES = 400
 MAX_OCCURRENCES = 8
 
-# A line that goes on in lower case is the middle of a wrapped sentence.
-_SENTENCE_END = re.compile(r"[.!?;\n。！？；](?:(?<=\n)\s*+(?![a-z(`])|(?<=[.!?;])\s++|(?<=[。！？；])\s*+)")
+_SENTENCE_END = re.compile(
+    r"""
+    [.!?;\n。！？；] (?:
+        (?<=[.!?;]) \s++
+      | (?<=[。！？；]) \s*+
+      | (?<=\n) [^\S\n]*+ (?: \n\s*+ | (?![a-z(`]) )  # Lower case continues a wrapped sentence.
+    )
+    """,
+    re.VERBOSE,
+)
 
 
 def split_chunks(body: str) -> list[tuple[int, int]]:
