@@ -25,6 +25,7 @@ _SCHEMA = """
     CREATE INDEX notes_in_order ON notes (folder, topic, name_key, entry);
     CREATE INDEX notes_for_ranking ON notes (folder, path, type, origin, pinned, updated);
     CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT);
+    CREATE TABLE rules (path TEXT PRIMARY KEY, folder TEXT, on_file TEXT, guard TEXT, check_command TEXT);
     CREATE TABLE stamps (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
     CREATE TABLE problems (path TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID
 """
@@ -50,7 +51,7 @@ class Catalog:
         self.db.execute("UPDATE head SET commit_id = ?", (commit,))
 
     def clear(self) -> None:
-        for table in ("notes", "texts", "stamps", "problems"):
+        for table in ("notes", "texts", "rules", "stamps", "problems"):
             self.db.execute(f"DELETE FROM {table}")
 
     def put(self, note: Note, entry: str) -> None:
@@ -62,9 +63,13 @@ class Catalog:
         row = (*listing, name_key(note.name), _body_hash(note.body), note.topic, entry)
         self.db.execute(f"INSERT OR REPLACE INTO notes VALUES ({', '.join('?' * len(row))})", row)
         self.db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (note.path, note.text))
+        self.db.execute("DELETE FROM rules WHERE path = ?", (note.path,))
+        if note.verified and (note.when or note.guard or note.check):
+            rule = (note.path, listing.folder, note.when, note.guard, note.check)
+            self.db.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?)", rule)
 
     def remove(self, path: str) -> None:
-        for table in ("notes", "texts"):
+        for table in ("notes", "texts", "rules"):
             self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
     def text(self, path: str) -> str | None:
@@ -95,6 +100,11 @@ class Catalog:
     def ranking_rows(self, folders: Sequence[str]) -> list[tuple[str, str, str, int, str]]:
         """Path, type, origin, pin and time of each note: all that the brief needs to choose."""
         query = f"SELECT path, type, origin, pinned, updated FROM notes WHERE folder {_IN_LIST}"
+        return self.db.execute(query, (json.dumps(folders),)).fetchall()
+
+    def rules(self, folders: Sequence[str]) -> list[tuple[str, str, str, str]]:
+        """Path, when, guard and check of each verified note that has any of the three."""
+        query = f"SELECT path, on_file, guard, check_command FROM rules WHERE folder {_IN_LIST} ORDER BY path"
         return self.db.execute(query, (json.dumps(folders),)).fetchall()
 
     def shadowed(self, folders: Sequence[str]) -> set[str]:
