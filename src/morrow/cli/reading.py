@@ -5,6 +5,7 @@ import textwrap
 
 import click
 
+from morrow.citations.verdict import Finding
 from morrow.cli import output
 from morrow.cli.common import command, name_argument, scope_option, text_of, type_option
 from morrow.cli.output import line, say, styled
@@ -54,6 +55,8 @@ def search_command(
         trust = "verified" if view["verified"] else "unverified"
         labels = dict.fromkeys([view["scope"], view["type"], trust, view["age"]])
         line(styled(view["name"], bold=True), styled(f"  {' · '.join(labels)}", fg="cyan"))
+        if view["warning"]:
+            say(indented(view["warning"]), fg="yellow")
         if view["description"].rstrip("…") not in one_line(view["passage"]):
             say(indented(view["description"]))
         say(indented(view["passage"]), dim=True)
@@ -75,8 +78,12 @@ def show(context: Context, name: str, scope: str | None) -> None:
         f"{key} {view[key]}" for key in ("expires", "revision") if view[key]
     ]
     say(" · ".join([*labels, output.minute(view["updated"])]), fg="cyan")
+    if view["warning"]:
+        say(view["warning"], fg="yellow")
     say(f"\n{view['body']}")
-    trail = [("From", source_text(source)) for source in view["sources"]]
+    trail = [("Cites", f"{Finding(**cited).described} ({cited['state']})") for cited in view["citations"]]
+    trail += [("Relation", relation) for relation in view["relations"]]
+    trail += [("From", source_text(source)) for source in view["sources"]]
     trail += [("Reached", f"{source_text(reached)} ({reached['channel']})") for reached in view["reached"]]
     if trail:
         say()

@@ -1,5 +1,6 @@
 """Commands that change notes."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -26,6 +27,7 @@ from morrow.service.reading import read_note
 from morrow.service.remember import Draft
 from morrow.service.rename import rename
 
+_list_option = partial(click.option, multiple=True, callback=lambda _, __, given: given or None)
 _note_options = options(
     click.option("--description", help="One line on what the note is and when it applies."),
     type_option,
@@ -36,6 +38,12 @@ _note_options = options(
     click.option("--when", metavar="GLOB", help="Deliver it when the agent touches a matching file."),
     click.option("--guard", metavar="COMMAND", help="Deny this shell command, with the note as the reason."),
     click.option("--check", metavar="COMMAND", help="In verified mode, a turn cannot end until this passes."),
+    _list_option(
+        "--cite", "cite", metavar="FILE:LINES", help="Code that it is about. Repeatable; '' clears."
+    ),
+    _list_option(
+        "--relation", "relations", metavar="'A -> VERB -> B'", help="For the graph. Repeatable; '' clears."
+    ),
     click.option("--reason", help="Why, for whoever reviews the change."),
 )
 _new_note = options(

@@ -36,7 +36,9 @@ def parse_note(path: str, text: str) -> Note:
         when=front.text("when"),
         guard=front.text("guard"),
         check=front.text("check"),
-        cite=front.text("cite"),
+        cite=texts(front, "cite"),
+        relations=texts(front, "relations"),
+        address=front.text("address"),
     )
 
 
@@ -91,6 +93,13 @@ def describe(body: str) -> str:
     """A description for a note that has none: its first line of words."""
     line = next((line for line in body.split("\n") if re.search(r"\w", line)), body)
     return shorten(re.sub(r"^(?:#+|[-*+>])\s+", "", line.strip()), DESCRIPTION_LENGTH)
+
+
+def texts(front: Frontmatter, key: str) -> tuple[str, ...]:
+    """A list of lines. A single value counts as a list of one."""
+    written = front.text(key)
+    items = front.data(key) if written.startswith(("[", "- ")) else [written]
+    return tuple(filter(None, (one_line(_text(item)) for item in items))) if isinstance(items, list) else ()
 
 
 def _word(front: Frontmatter, key: str) -> str:

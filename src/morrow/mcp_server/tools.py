@@ -8,6 +8,7 @@ from morrow.model.change import Outcome
 from morrow.model.note import NOTE_TYPES
 from morrow.model.times import age
 from morrow.model.words import counted
+from morrow.service.citations import verdict_of, warnings
 from morrow.service.context import Context
 from morrow.service.forget import forget
 from morrow.service.reading import list_notes, read_note
@@ -68,16 +69,17 @@ def _search(context: Context, arguments: Arguments) -> Result:
     found = search(
         context, arguments["query"], limit=min(int(arguments.get("limit", 5)), MAX_LISTED), **filters
     )
-    lines = [found_entry(context, match, _RESULT_BYTES) for match in found]
+    warned = warnings(context, [match.note for match in found])
+    lines = [found_entry(context, match, _RESULT_BYTES, warned[match.note.path]) for match in found]
     return Result(wrap(_AS_DATA, *lines) if lines else "No note matches.")
 
 
 def _list(context: Context, arguments: Arguments) -> Result:
     notes = list_notes(context, scope=arguments.get("scope"), kind=arguments.get("type"))
     start = int(arguments.get("offset", 0))
-    lines = [
-        entry(note, cut(note.description, DESCRIPTION_BYTES)) for note in notes[start : start + MAX_LISTED]
-    ]
+    page = notes[start : start + MAX_LISTED]
+    warned = warnings(context, page)
+    lines = [entry(note, cut(note.description, DESCRIPTION_BYTES), warned[note.path]) for note in page]
     footer = counted(len(notes), "note")
     if len(notes) > start + MAX_LISTED:
         footer += f"; more from offset {start + MAX_LISTED}"
@@ -88,8 +90,11 @@ def _list(context: Context, arguments: Arguments) -> Result:
 
 def _read(context: Context, arguments: Arguments) -> Result:
     note = read_note(context, **arguments)
-    heading = entry(note, note.description, age(note.updated, context.clock()), f"revision {note.revision}")
-    return Result(wrap(_AS_DATA, heading, inert(note.body)))
+    verdict = verdict_of(context, note)
+    marks = age(note.updated, context.clock()), f"revision {note.revision}", verdict.warning
+    details = [f"Cites {finding.described} ({finding.state})" for finding in verdict.findings]
+    details += [f"Relation: {relation}" for relation in note.relations]
+    return Result(wrap(_AS_DATA, entry(note, note.description, *marks), *map(inert, [note.body, *details])))
 
 
 _TEXT = {"type": "string"}

@@ -44,7 +44,10 @@ class Note(NamedTuple):
     when: str = ""
     guard: str = ""
     check: str = ""
-    cite: str = ""
+    cite: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+    # Where a program that stored the note through an adapter expects to find it again.
+    address: str = ""
 
     @property
     def revision(self) -> str:
@@ -63,7 +66,8 @@ class Note(NamedTuple):
     @property
     def substance(self) -> tuple[object, ...]:
         """What the note says and does, without its bookkeeping."""
-        return self.description, self.body, self.type, self.expires, self.cite, self.controls
+        pointers = self.cite, self.relations, self.address
+        return self.description, self.body, self.type, self.expires, pointers, self.controls
 
 
 class Listing(NamedTuple):

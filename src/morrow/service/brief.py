@@ -10,6 +10,7 @@ from morrow.journal import deliveries, proposals
 from morrow.model.note import Listing
 from morrow.model.times import time_text
 from morrow.model.words import counted
+from morrow.service.citations import Warnings
 from morrow.service.context import Context
 from morrow.service.reading import record_delivery, withheld
 from morrow.service.use_case import reading
@@ -59,7 +60,8 @@ def brief(context: Context) -> Brief:
     waiting = proposals.count(journal, proposals.WAITING, context.project.key)
     header = " ".join(filter(None, [_HEADER if ranks else "", _HOW_TO_SAVE if context.settings.auto else ""]))
     room = BRIEF_BYTES - size(wrap(header, _footer(len(ranks), waiting)))
-    chosen = sorted(_fitting(context, [*fresh, *ranks], room), reverse=True)
+    with Warnings(context) as warnings:
+        chosen = sorted(_fitting(context, [*fresh, *ranks], room, warnings), reverse=True)
     notes = [note for _, note, _ in chosen]
     left_out = len(ranks) - len(notes)
     parts = [header, *(line for _, _, line in chosen), _footer(left_out, waiting)]
@@ -102,7 +104,9 @@ def _ranked(context: Context, hidden: dict[str, str]) -> tuple[list[_Rank], list
     return sorted(ranks, reverse=True), newest
 
 
-def _fitting(context: Context, wanted: list[_Rank], room: int) -> Iterator[tuple[_Rank, Listing, str]]:
+def _fitting(
+    context: Context, wanted: list[_Rank], room: int, warnings: Warnings
+) -> Iterator[tuple[_Rank, Listing, str]]:
     """Whole entries, in the order wanted, while there is room."""
     seen, misses = set(), 0
     for rank in wanted:
@@ -110,19 +114,19 @@ def _fitting(context: Context, wanted: list[_Rank], room: int) -> Iterator[tuple
         seen.add(rank.path)
         if note is None:
             continue
-        if line := next((line for line in _forms(note) if size(line) < room), None):
+        if line := next((line for line in _forms(note, warnings.of(note)) if size(line) < room), None):
             room -= size(line) + 1
             yield rank, note, line
         elif (misses := misses + 1) > _TRIES_WHEN_FULL:
             return
 
 
-def _forms(note: Listing) -> Iterator[str]:
+def _forms(note: Listing, warning: str) -> Iterator[str]:
     """The note in full if it is short, or else by its description."""
     pin, body = "pinned" if note.pinned else "", note.short_body
     if body and (note.pinned or note.type in _RULES or size(body) <= _SHORT_FACT_BYTES):
-        yield entry(note, described(note, body), pin)
-    yield entry(note, cut(note.description, DESCRIPTION_BYTES), pin, "summary")
+        yield entry(note, described(note, body), pin, warning)
+    yield entry(note, cut(note.description, DESCRIPTION_BYTES), pin, "summary", warning)
 
 
 def _footer(left_out: int, waiting: int) -> str:

@@ -3,6 +3,7 @@
 from morrow.formats.delivery import cut, described, entry, size, wrap
 from morrow.journal import deliveries
 from morrow.model.times import age
+from morrow.service.citations import warnings
 from morrow.service.context import Context
 from morrow.service.reading import record_delivery
 from morrow.service.search import Found, search_in
@@ -34,21 +35,23 @@ def recall(context: Context, prompt: str) -> str:
     return wrap(_HEADER, *_entries(context, given)) if given else ""
 
 
-def found_entry(context: Context, match: Found, room: int) -> str:
+def found_entry(context: Context, match: Found, room: int, warning: str) -> str:
     """A short note whole; otherwise the passage that matters, under the description if that fits too."""
     note, passage = match.note, match.hit.passage
     texts = [described(note, text) for text in (note.short_body, passage) if text]
     texts.append(f"{cut(note.description, room // 4)}\n{passage}")
-    lines = [entry(note, text, age(note.updated, context.clock())) for text in texts]
+    lines = [entry(note, text, age(note.updated, context.clock()), warning) for text in texts]
     return next((line for line in lines if size(line) <= room), cut(lines[-1], room))
 
 
 def _entries(context: Context, given: list[Found]) -> list[str]:
     """Short entries leave their room to long ones."""
     room = RECALL_BYTES - size(wrap(_HEADER))
-    lines = {match.note.path: found_entry(context, match, room) for match in given}
+    warned = warnings(context, [match.note for match in given])
+    lines = {match.note.path: found_entry(context, match, room, warned[match.note.path]) for match in given}
     for done, match in enumerate(sorted(given, key=lambda match: size(lines[match.note.path]))):
-        line = lines[match.note.path] = found_entry(context, match, room // (len(given) - done) - 1)
+        share = room // (len(given) - done) - 1
+        line = lines[match.note.path] = found_entry(context, match, share, warned[match.note.path])
         room -= size(line) + 1
     return list(lines.values())
 

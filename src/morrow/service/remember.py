@@ -1,9 +1,11 @@
 """Saving a new note and changing an existing one."""
 
+from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 from morrow.formats.note import clean_body, describe, one_line, parse_note, revise
+from morrow.formats.relation import checked_relations
 from morrow.journal import operations, proposals
 from morrow.model.change import Change, Edit, Outcome
 from morrow.model.errors import InvalidInput, NameTaken, Stale
@@ -11,6 +13,7 @@ from morrow.model.layout import USER_FOLDER, name_of, note_path
 from morrow.model.names import checked_name, name_key, slug
 from morrow.model.note import NOTE_TYPES, Note
 from morrow.model.times import parse_time
+from morrow.service.citations import anchored, verdict_of
 from morrow.service.context import Context
 from morrow.service.reading import find_note, load_note
 from morrow.service.screen import refuse_secrets, storable
@@ -38,6 +41,8 @@ class Draft(NamedTuple):
     # The revision that the writer read, when it replaces a note.
     revision: str | None = None
     reason: str | None = None
+    cite: Sequence[str] | None = None
+    relations: Sequence[str] | None = None
 
 
 @writing
@@ -92,6 +97,8 @@ def replace_text(context: Context, read: Note, text: str) -> Outcome:
         follows_body = edited.description == read.description == describe(read.body)
         values = {"description": describe(edited.body)} if follows_body else {}
         text = revise(text, values | {"updated": context.now()}, sources=context.sources())
+        typed = edited.cite != read.cite and not all("#" in cited for cited in edited.cite)
+        text = anchored(context, read.path, read.text, text, edited.cite if typed else None)
     return _update(context, current, _merged(current, read.text, text), Draft(), "")
 
 
@@ -105,13 +112,13 @@ def new_text(context: Context, name: str, folder: str, draft: Draft) -> str:
         "updated": now,
         "origin": "agent",
     }
-    return revise("", values | _fields(draft), body=draft.text, sources=context.sources())
+    text = revise("", values | _fields(draft), body=draft.text, sources=context.sources())
+    return anchored(context, note_path(folder, name), None, text, draft.cite)
 
 
 def _update(context: Context, current: Note, text: str, draft: Draft, wait: str) -> Outcome:
     after = parse_note(current.path, text)
-    unchanged = (after.substance, after.topic) == (current.substance, current.topic)
-    if text == current.text or (unchanged and not context.is_owner):
+    if text == current.text or (_says_the_same(after, current) and not context.is_owner):
         refuse_unless_auto(context)
         last = operations.versions(context.storage.journal, current.path)
         return saved(last[0][0].id if last else "", "Already saved as", current)
@@ -123,18 +130,23 @@ def _revised(context: Context, note: Note, draft: Draft) -> str:
     values = _fields(draft)
     if draft.text is not None and draft.description is None and note.description == describe(note.body):
         values["description"] = describe(draft.text)
-    text = revise(note.text, values, body=draft.text)
-    after = parse_note(note.path, text)
-    if (after.substance, after.topic) == (note.substance, note.topic):
+    edited = revise(note.text, values, body=draft.text)
+    text = anchored(context, note.path, note.text, edited, draft.cite)
+    cited_anew = draft.cite is not None and text != edited and verdict_of(context, note).warning
+    if _says_the_same(parse_note(note.path, text), note) and not cited_anew:
         return note.text
     return revise(text, {"updated": context.now()}, sources=context.sources())
+
+
+def _says_the_same(one: Note, other: Note) -> bool:
+    return (one.substance, one.topic) == (other.substance, other.topic)
 
 
 def _fields(draft: Draft) -> dict[str, object]:
     """Frontmatter values that the draft sets. An empty one removes its key."""
     given = {
         key: getattr(draft, key)
-        for key in ("description", "type", "topic", "expires", "when", "guard", "check")
+        for key in ("description", "type", "topic", "expires", "when", "guard", "check", "relations")
     }
     return {key: value or None for key, value in (given | {"pinned": draft.pin}).items() if value is not None}
 
@@ -148,6 +160,12 @@ def _checked(context: Context, draft: Draft) -> Draft:
                     f"The {field} is over {MAX_FIELD_LENGTH:,} characters.", hint="Shorten it."
                 )
             lines[field] = one_line(storable(context, value))
+    for field in ("cite", "relations"):
+        if (items := getattr(draft, field)) is not None:
+            lines[field] = [items] if isinstance(items, str) else list(items)
+            refuse_secrets(context, storable(context, "\n".join(lines[field])))
+    if "relations" in lines:
+        lines["relations"] = checked_relations([storable(context, item) for item in lines["relations"]])
     text = None if draft.text is None else clean_body(storable(context, draft.text).removeprefix("\ufeff"))
     if text == "":
         raise InvalidInput("The note is empty.", hint="Give the text to remember.")

@@ -10,17 +10,19 @@ from morrow.model.history import Event
 from morrow.model.layout import name_of
 from morrow.model.note import Listing, Note
 from morrow.model.times import age
+from morrow.service.citations import verdict_of, warnings
 from morrow.service.context import Context
 from morrow.service.history import LogEntry, sessions_reached
 from morrow.service.submit import names_of, subject_of
 
 if TYPE_CHECKING:
+    from morrow.citations.verdict import Verdict
     from morrow.service.search import Found
 
 View = dict[str, Any]
 
 _LISTED = ("name", "description", "type", "scope", "origin", "updated", "expires", "revision")
-_DIFFED = ("description", "type", "pinned", "topic", "expires", "when", "guard", "check", "cite")
+_DIFFED = ("description", "type", "pinned", "topic", "expires", "when", "guard", "check", "address")
 # Past this, finding the shortest diff can take minutes; the note is shown as replaced whole.
 _MAX_DIFF_LINES = 3_000
 
@@ -45,14 +47,25 @@ def note_view(context: Context, note: Note) -> View:
             {"session": d.session, "host": d.host, "time": d.time, "channel": d.channel}
             for d in sessions_reached(context, note)
         ],
-        "stale": False,
+        "relations": list(note.relations),
+        **verdict_view(verdict_of(context, note)),
+    }
+
+
+def verdict_view(verdict: "Verdict") -> View:
+    return {
+        "stale": verdict.stale,
+        "warning": verdict.warning,
+        "unmerged_branch": verdict.branch,
+        "citations": [finding._asdict() for finding in verdict.findings],
     }
 
 
 def found_view(context: Context, found: "Found", *, explain: bool = False) -> View:
     note, hit = found
     view = listing_view(note) | {"passage": hit.passage, "age": age(note.updated, context.clock())}
-    view["score"] = round(hit.score, 3)
+    warning = warnings(context, [note])[note.path]
+    view |= {"score": round(hit.score, 3), "warning": warning, "stale": warning.startswith("stale")}
     if explain:
         parts = {part: round(value, 3) for part, value in hit.explain.items()}
         view["explain"] = parts | {"terms": list(hit.terms), "fits_a_prompt": hit.fits}
@@ -120,6 +133,7 @@ def diff_lines(edit: Edit) -> list[str]:
 def reviewed_text(path: str, text: str) -> str:
     note = parse_note(path, text)
     fields = [f"{key}: {value}" for key in _DIFFED if (value := getattr(note, key))]
+    fields += [f"{key}: {item}" for key in ("cite", "relations") for item in getattr(note, key)]
     return "\n".join([*fields, "", note.body])
 
 

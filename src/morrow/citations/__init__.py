@@ -1,0 +1,1 @@
+"""Checking what a note says about code against a checkout."""

@@ -1,0 +1,67 @@
+"""The files that may be cited: plain ones inside the repository, however links lead."""
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from morrow.config.checkout import checkout_at
+
+if TYPE_CHECKING:
+    from morrow.citations.history import History
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+
+
+class Code:
+    """A project's folder. Paths are relative to it, with forward slashes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.checkout = checkout_at(self.root)
+
+    @cached_property
+    def history(self) -> "History | None":
+        """Loading git takes longer than all the rest, so ask only when the files leave a doubt."""
+        if not self.checkout:
+            return None
+        from morrow.citations.history import open_history
+
+        return open_history(self.root)
+
+    @cached_property
+    def branch(self) -> str:
+        head = os.fsdecode((self.checkout.git_folder / "HEAD").read_bytes()) if self.checkout else ""
+        return head.partition("ref: refs/heads/")[2].strip()
+
+    def head_files(self) -> list[Path]:
+        """One of these changes whenever HEAD does."""
+        if not self.checkout:
+            return []
+        common = self.checkout.common_folder
+        return [
+            self.checkout.git_folder / "HEAD",
+            common / "refs/heads" / self.branch,
+            common / "packed-refs",
+        ]
+
+    def inside(self, path: str | Path) -> str | None:
+        """Where `path` really leads; None if that is outside, in git's folder, or a file of secrets."""
+        try:
+            parts = Path(os.path.realpath(self.root / path)).relative_to(self.root).parts
+        except (OSError, ValueError):
+            return None
+        private = any(re.fullmatch(r"(?i)\.git|\.env(?:rc|\..+)?|.+\.env", part) for part in parts)
+        return None if private else "/".join(parts)
+
+    def has(self, path: str) -> bool:
+        return os.path.isfile(self.root / path) and self.inside(path) is not None
+
+    def read(self, path: str) -> bytes:
+        """Nothing, for a file that is missing or too large."""
+        with suppress(OSError):
+            if self.has(path) and (self.root / path).stat().st_size <= MAX_FILE_BYTES:
+                return (self.root / path).read_bytes()
+        return b""
