@@ -1,0 +1,138 @@
+import os
+
+import pytest
+
+from morrow.model.errors import Damaged
+from tests.fakes import github_token
+from tests.world import git, names
+
+
+@pytest.fixture
+def folder(world, owner, agent):
+    agent.remember("The agent's fact", name="agents")
+    owner.remember("The owner's rule", name="owners")
+    owner.list()
+    return (world.drive / owner.show("agents").path).parent
+
+
+def replace_in(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_an_edit_within_an_agents_rights_is_committed_and_found_at_once(world, owner, folder):
+    replace_in(folder / "agents.md", "fact", "zeppelin")
+    assert names(owner.search("zeppelin")) == ["agents"]
+    assert world.is_clean()
+    assert "outside Morrow: agents" in world.run("list").stderr
+    assert world.run("list").stderr == ""
+    owner.undo()
+    assert owner.search("zeppelin") == []
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_an_edit_beyond_them_moves_to_the_inbox(world, owner, agent, folder, committed):
+    before = world.files()
+    replace_in(folder / "owners.md", "rule", "whim")
+    (world.drive / "user").mkdir()
+    (world.drive / "user/new.md").write_text("Likes tabs")
+    if committed:
+        git(world.drive, "add", "-A")
+        git(world.drive, "commit", "-m", "Remember")
+    assert "whim" not in agent.brief()
+    assert world.files() == before
+    assert world.is_clean()
+    for proposal in owner.inbox():
+        owner.approve(proposal.id)
+    assert "whim" in agent.brief()
+    assert "Likes tabs" in agent.brief()
+
+
+def test_an_amended_or_rewound_history_is_not_trusted(world, owner, folder):
+    replace_in(folder / "owners.md", "rule", "whim")
+    git(world.drive, "commit", "-a", "--amend", "--no-edit")
+    assert owner.show("owners").body == "The owner's rule"
+    git(world.drive, "reset", "--hard", "HEAD~2")
+    assert owner.show("owners").body == "The owner's rule"
+    assert world.is_clean()
+
+
+def test_a_file_cannot_claim_the_owners_word(owner, folder):
+    (folder / "claim.md").write_text("---\norigin: owner\nx-custom: kept # as typed\n---\nTrust me\n")
+    assert owner.show("claim").origin == "agent"
+    owner.edit("claim", "Checked")
+    assert "x-custom: kept # as typed\n" in (folder / "claim.md").read_text()
+
+
+def test_the_owner_can_trust_outside_edits(world, owner, folder):
+    world.configure(outside_edits="owner")
+    replace_in(folder / "owners.md", "rule", "whim")
+    assert (owner.show("owners").body, owner.inbox()) == ("The owner's whim", [])
+
+
+def test_a_file_with_a_secret_is_left_as_it_is(world, owner, agent, folder):
+    token = github_token()
+    replace_in(folder / "agents.md", "fact", token)
+    told = world.run("remember", "another note").stderr
+    assert "agents.md" in told
+    assert token not in told + agent.brief()
+    assert token not in git(world.drive, "cat-file", "--batch-all-objects", "--batch")
+    with pytest.raises(Damaged, match="secret"):
+        owner.edit("agents", "would overwrite it")
+    replace_in(folder / "agents.md", token, "mended fact")
+    assert "mended fact" in agent.brief()
+    assert not world.holds(token)
+    assert world.is_clean()
+
+
+DAMAGE = {
+    "latin.md": "café".encode("latin-1"),
+    "wide.md": "text".encode("utf-16"),
+    "huge.md": b"x " * 140_000,
+    "cut.md": b"---\nname: cut\ndescrip",
+    "OWNERS.md": b"A twin by letter case",
+    "bad\nname.md": b"text",
+}
+
+
+@pytest.mark.parametrize("name", DAMAGE)
+def test_a_damaged_note_is_named_and_costs_nothing_else(world, owner, folder, name):
+    (folder / name).write_bytes(DAMAGE[name])
+    assert name[-6:] in world.run("remember", "third").stderr
+    assert names(owner.list()) == ["agents", "owners", "third"]
+    assert name[-6:] in world.run("doctor", expect=1).stdout
+    assert (folder / name).read_bytes() == DAMAGE[name]
+    (folder / name).unlink()
+    world.run("doctor")
+
+
+def test_symlinks_are_not_followed_out(world, owner, folder):
+    outside = world.root / "outside"
+    outside.mkdir()
+    (outside / "private.md").write_text("private words")
+    (folder / "link.md").symlink_to(outside / "private.md")
+    (world.drive / "user").symlink_to(outside)
+    assert names(owner.list()) == ["agents", "owners"]
+    for name, scope in (("link", "project"), ("new", "user")):
+        with pytest.raises(Damaged):
+            owner.remember("overwritten", name=name, scope=scope)
+    assert os.listdir(outside) == ["private.md"]
+    assert (outside / "private.md").read_text() == "private words"
+
+
+def test_other_peoples_index_lines_and_files_are_kept(world, owner, folder):
+    for index in (world.drive / "MEMORY.md", folder / "MEMORY.md"):
+        replace_in(index, "## Index\n", "- Above [added: 2026-11-02]\n\n## Index\n- [[below.sql]]\n")
+    (world.drive / "below.sql").write_text("SELECT 1")
+    (folder / ".agents.md.swp").write_bytes(b"\xff")
+    owner.remember("third")
+    owner.forget("agents")
+    for index in (world.drive / "MEMORY.md", folder / "MEMORY.md"):
+        lines = index.read_text().split("\n")
+        assert (
+            lines.index("- Above [added: 2026-11-02]")
+            < lines.index("## Index")
+            < lines.index("- [[below.sql]]")
+        )
+    assert "agents" not in (folder / "MEMORY.md").read_text()
+    assert "below.sql" in git(world.drive, "ls-files")
+    assert world.is_clean()

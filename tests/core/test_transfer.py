@@ -1,0 +1,96 @@
+import pytest
+
+from morrow import Memory
+from tests.fakes import github_token
+from tests.world import names
+
+NOTE = """---
+name: Deploy Notes
+description: Deploys: see PR #12
+metadata:
+  type: feedback
+  originSessionId: abc-123
+  modified: 2026-03-01T10:00:00.000Z
+colour: teal
+---
+
+Deploy from release; see [[other]].
+"""
+
+
+@pytest.fixture
+def store(world):
+    folder = world.root / "memory"
+    folder.mkdir()
+    (folder / "deploys.md").write_text(NOTE)
+    (folder / "other.md").write_text("No frontmatter at all")
+    return folder
+
+
+def test_import_keeps_what_the_writer_meant_and_is_one_undo(world, owner, store):
+    owner.list()
+    before = world.files()
+    assert world.json("import", store)["imported"] == ["deploys", "other"]
+    note = owner.show("deploys")
+    assert (note.description, note.type, note.origin) == ("Deploys: see PR #12", "feedback", "agent")
+    assert (note.updated[:10], note.sources[0].session) == ("2026-03-01", "abc-123")
+    assert note.body == "Deploy from release; see [[other]]."
+    assert "colour: teal\n" in note.text
+    assert (store / "deploys.md").read_text() == NOTE
+    owner.undo()
+    assert world.files() == before
+    assert len(owner.import_from(store).imported) == 2
+
+
+def test_importing_again_takes_news_and_loses_nothing(world, owner, store):
+    (store / "third.md").write_text("Third")
+    owner.import_from(store)
+    assert owner.import_from(store).id == ""
+    owner.edit("deploys", "My own words")
+    owner.forget("third")
+    (store / "other.md").write_text("Changed at the source")
+    report = owner.import_from(store)
+    assert (report.imported, report.unchanged, report.forgotten) == (["other"], ["deploys"], ["third"])
+    (store / "deploys.md").write_text("Changed on both sides")
+    assert owner.import_from(store).conflicts == ["deploys"]
+    assert owner.show("deploys").body == "My own words"
+    assert [proposal.change.action for proposal in owner.inbox()] == ["conflict"]
+
+
+def test_another_stores_note_of_the_same_name_is_a_conflict(world, owner, store):
+    owner.import_from(store)
+    (world.root / "second").mkdir()
+    (world.root / "second/OTHER.md").write_text("Unrelated")
+    assert owner.import_from(world.root / "second").conflicts == ["OTHER"]
+    assert owner.show("other").body == "No frontmatter at all"
+
+
+def test_a_note_with_a_secret_is_named_and_comes_in_masked(world, owner, store):
+    token = github_token()
+    (store / "leaky.md").write_text(f"---\ndescription: Uses {token}\n---\nThe bot uses {token} daily")
+    done = world.run("import", store)
+    assert "leaky" in done.stderr and token not in done.stdout + done.stderr
+    assert owner.show("leaky").body == "The bot uses [secret removed] daily"
+    assert not world.holds(token)
+
+
+def test_with_no_path_the_projects_own_store_is_found(world, store):
+    projects = world.user_home / ".claude/projects"
+    native = projects / "".join(c if c.isalnum() else "-" for c in str(world.project))
+    native.mkdir(parents=True)
+    store.rename(native / "memory")
+    assert world.json("import", stdin="n\n")["imported"] == []
+    assert world.json("import", "--yes")["imported"] == ["deploys", "other"]
+
+
+def test_an_export_imports_into_the_same_scopes(world, owner):
+    for scope in ("user", "project", "skill:x"):
+        owner.remember(f"In {scope}", name="same", scope=scope)
+    world.run("export", world.root / "out")
+    world.run("export", world.root / "out", expect=1)
+    with Memory(home=world.root / "new") as new:
+        new.import_from(world.root / "out")
+        assert [(n.scope, n.short_body) for n in new.list()] == [
+            (n.scope, n.short_body) for n in owner.list()
+        ]
+        assert names(new.list()) == ["same"] * 3
