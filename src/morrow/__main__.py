@@ -10,6 +10,8 @@ from morrow.config.environment import HOSTS, read_environment
 
 def main() -> None:
     _use_utf8()
+    # Starting a pool of threads costs a short process more than its few small products gain.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     timing.enabled = read_environment().timing
     words = sys.argv[1:]
     home, command = (words[1], words[2:]) if len(words) > 1 and words[0] == "--home" else (None, words)

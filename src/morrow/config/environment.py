@@ -11,8 +11,8 @@ from morrow.model.change import Actor
 HOST_VARIABLES = {
     "claude": (("CLAUDECODE",), "CLAUDE_CODE_SESSION_ID"),
     "codex": (("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SANDBOX"), "CODEX_SESSION_ID"),
-    "gemini": (("GEMINI_CLI",), "GEMINI_SESSION_ID"),
-    "opencode": (("OPENCODE", "OPENCODE_PID"), ""),
+    "gemini": (("GEMINI_CLI",), ""),
+    "opencode": (("OPENCODE", "OPENCODE_PID"), "OPENCODE_SESSION_ID"),
 }
 HOSTS = tuple(HOST_VARIABLES)
 

@@ -8,7 +8,7 @@ from morrow.model.note import Note
 
 INDEX_HEADING = "## Index"
 _TITLE = "# Memory"
-_OUR_SOURCE = " [source: morrow:"
+OUR_SOURCE = " [source: morrow:"
 _SCOPE_LINK = re.compile(r"- \[\[(?:user|(?:projects|workspaces|skills)/[^/\]]+)/MEMORY\]\]")
 
 
@@ -24,7 +24,7 @@ def entry(note: Note) -> str:
         f"; added: {_metadata_value(note.created[:10])}" if note.created else ""
     )
     description = re.sub(r"\[\[+|\]\]+", "", note.description)
-    return f"- {description} [[{link_target(note.path)}]]{_OUR_SOURCE}{metadata}]"
+    return f"- {description} [[{link_target(note.path)}]]{OUR_SOURCE}{metadata}]"
 
 
 def scope_index(old: str | None, entries: Iterable[tuple[str, str]]) -> str | None:
@@ -57,7 +57,7 @@ def _foreign_lines(text: str) -> tuple[list[str], list[str]]:
     below: list[str] = []
     kept = above
     for line in text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"):
-        if _OUR_SOURCE in line or _SCOPE_LINK.fullmatch(line):
+        if OUR_SOURCE in line or _SCOPE_LINK.fullmatch(line):
             if kept is below and kept and kept[-1].startswith("### "):
                 kept.pop()
         elif line.rstrip() == INDEX_HEADING and kept is above:

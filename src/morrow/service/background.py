@@ -10,11 +10,17 @@ from morrow.service.context import Context
 JOBS = {
     "embed": "morrow.service.reindex:embed_in_background",
     "dream": "morrow.service.dreaming.schedule:dream_in_background",
+    "handoff": "morrow.service.handoff:keep_in_background",
+    "sync": "morrow.service.sync.schedule:sync_in_background",
+    "pack": "morrow.service.sync.schedule:pack_in_background",
 }
 
 
 def start_detached(context: Context, job: str, at_most_every: float) -> None:
     """Run `morrow background JOB`, unless it was started within the last `at_most_every` seconds."""
+    if context.storage.run_job:
+        context.storage.run_job(job)
+        return
     home = context.storage.home
     marker = context.storage.cache / f"{job}.started"
     with suppress(FileNotFoundError):

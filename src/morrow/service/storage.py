@@ -3,7 +3,7 @@
 import _thread
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from morrow.search.model import ModelFiles
 
 LOCK_SECONDS = 60.0
+# Slow to get again, and they hold nothing from any note.
+_KEPT_CACHES = ("models", "screen")
 
 
 class Storage:
@@ -35,6 +37,8 @@ class Storage:
         self.worktree = WorkTree(home / "drive")
         self.thread_lock = _thread.RLock()
         self.holds_lock = False
+        # A server sets this, to run background jobs in threads of its own.
+        self.run_job: Callable[[str], None] | None = None
         self._lock_seconds = lock_seconds
         self._wants_watcher = long_lived and sys.platform == "linux"
         self._watcher: Watcher | None = None
@@ -113,13 +117,15 @@ class Storage:
             self.close()
 
     def discard_cache(self) -> None:
-        """Delete what can be rebuilt from the drive. Downloaded models stay."""
+        """Delete what can be rebuilt from the drive."""
         import shutil
 
         self.close()
-        shutil.rmtree(self.cache / "search", ignore_errors=True)
-        for path in self.cache.glob("catalog-*"):
-            path.unlink(missing_ok=True)
+        for path in self.cache.glob("*"):
+            if path.is_dir() and path.name not in _KEPT_CACHES:
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.is_file() and path.suffix != ".lock":
+                path.unlink(missing_ok=True)
 
     def close(self) -> None:
         opened = vars(self)

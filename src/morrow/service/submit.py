@@ -144,7 +144,7 @@ def fingerprint_of(change: Change) -> str:
     parts: list[object] = []
     for path, before, after in change.edits:
         note = _note(path, after)
-        wording = note and (one_line(note.body).casefold().rstrip(".!"), note.controls)
+        wording = note and (one_line(note.body).casefold().rstrip(".!"), note.controls, note.relations)
         details = before is not None and note and (note.description, note.type, note.expires, note.cite)
         parts += [folder_of(path) if before is None else path, wording, details]
     return hashlib.sha256(repr(parts).encode("utf-8")).hexdigest()[:24]
