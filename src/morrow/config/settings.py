@@ -15,26 +15,46 @@ class Settings(NamedTuple):
     enabled: bool = True
     auto: bool = True
     review: Literal["none", "risky", "all"] = "risky"
-    scope: Literal["user", "project", "workspace"] = "project"
+    scope: Literal["team", "user", "project", "workspace"] = "project"
     outside_edits: Literal["agent", "owner"] = "agent"
     allowed_secrets: tuple[str, ...] = ()
     embedding_model: str = ""
     verified: bool = False
     check_attempts: int = 3
     check_seconds: int = 300
+    auto_sync: bool = True
+    mounts: tuple[str, ...] = ()
+    dream_model: str = ""
+    dream_base_url: str = ""
+    dream_tokens: int = 300_000
+    dream_calls: int = 30
+    dream_seconds: int = 900
+    dream_window: int = 48_000
+    exclude_sessions: tuple[str, ...] = ()
+    transcript_folders: tuple[str, ...] = ()
 
 
 HELP = {
     "enabled": "false turns Morrow off",
     "auto": "false refuses writes by agents and dreams",
     "review": "which changes wait for you: none, risky or all",
-    "scope": "where a new note goes: user, project or workspace",
+    "scope": "where a new note goes: user, project, workspace or team",
     "outside_edits": "whose rights an edit made outside Morrow gets: agent or owner",
     "allowed_secrets": "hashes of false alarms of the secret screen",
     "embedding_model": "a Hugging Face name or a folder; empty for the default, none for keywords only",
     "verified": "true keeps a turn that changed files from ending until approved checks pass",
     "check_attempts": "how often failing checks send the agent back in one turn",
     "check_seconds": "how long a turn's checks may run",
+    "auto_sync": "false syncs only when you run `morrow sync`",
+    "mounts": "other Agent Memory Repos to search, read-only",
+    "dream_model": "who dreams daily: claude, codex, anthropic:MODEL, openai:MODEL or none; empty for no daily dream",
+    "dream_base_url": "the server for an anthropic: or openai: model, such as http://localhost:11434/v1",
+    "dream_tokens": "most tokens that dreams may spend in 24 hours",
+    "dream_calls": "most questions in one dream",
+    "dream_seconds": "how long one dream may run",
+    "dream_window": "bytes of sessions or notes in one question",
+    "exclude_sessions": "projects whose sessions are never read: keys, names or folders",
+    "transcript_folders": "more folders of .jsonl sessions",
 }
 
 # Each setting's values from loose to tight. A repository may set only these keys.
@@ -42,7 +62,7 @@ _TIGHTNESS: dict[str, tuple[object, ...]] = {
     "enabled": (True, False),
     "auto": (True, False),
     "review": ("none", "risky", "all"),
-    "scope": ("user", "project", "workspace"),
+    "scope": ("team", "user", "project", "workspace"),
     "outside_edits": ("owner", "agent"),
 }
 

@@ -1,0 +1,83 @@
+"""Commands about past sessions."""
+
+import click
+
+from morrow.cli import output
+from morrow.cli.common import command, text_of
+from morrow.cli.output import line, minute, say, styled
+from morrow.formats.note import one_line
+from morrow.service.context import Context
+
+_COLOURS = {"human": "green", "agent": "cyan", "tool": "yellow"}
+
+
+@click.group("sessions")
+def sessions() -> None:
+    """List, read and search your agents' past sessions."""
+
+
+@command("list", sessions)
+@click.option("--all", "everywhere", is_flag=True, help="Of every project.")
+def list_command(context: Context, everywhere: bool) -> None:
+    """List this project's sessions, newest first."""
+    from morrow.service.sessions.reading import list_sessions
+
+    found = list_sessions(context, everywhere=everywhere)
+    if output.emitted(found):
+        return
+    if found:
+        rows = [(s["id"], s["host"], minute(s["modified"]), f"{s['size']:,}", s["cwd"]) for s in found]
+        output.table(("id", "host", "last active", "bytes", "folder"), rows)
+    else:
+        say("No sessions found.", dim=True)
+
+
+@command("show", sessions)
+@click.argument("wanted", metavar="FILE|ID")
+def show(context: Context, wanted: str) -> None:
+    """Print a session as Morrow reads it, with secrets masked."""
+    from morrow.service.sessions.reading import show_session
+
+    session = show_session(context, wanted, files=True)
+    if not session["turns"]:
+        output.warn("The file is not empty, but no turn could be read from it.")
+    if output.emitted(session):
+        return
+    say(f"{session['host']} session {session['id']}  {minute(session['started'])}", bold=True)
+    for turn in session["turns"]:
+        detail = " ".join(
+            filter(None, [turn.get("tool"), turn.get("command"), "(failed)" * ("failed" in turn)])
+        )
+        line(styled(f"\n{turn['role']} ", fg=_COLOURS[turn["role"]], bold=True), styled(detail, dim=True))
+        say(turn["text"])
+    if session["skipped"]:
+        say(
+            "\nSkipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in session["skipped"].items()),
+            dim=True,
+        )
+
+
+@command("search", sessions)
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", "-n", type=int, default=10, show_default=True, help="Most sessions.")
+@click.option(
+    "--wait", is_flag=True, help="First embed all that is new, rather than find it by keywords for now."
+)
+def search(context: Context, query: tuple[str, ...], limit: int, wait: bool) -> None:
+    """Search this project's sessions, best first."""
+    from morrow.service.sessions.search import embed_sessions, search_sessions
+
+    if wait:
+        with output.progress("Embedding sessions") as progress:
+            embed_sessions(context, progress)
+    found = search_sessions(context, text_of(query), limit=limit)
+    if output.emitted(found):
+        return
+    for session in found:
+        line(
+            styled(session["id"], bold=True),
+            styled(f"  {session['host']}  {minute(session['started'])}  unverified", dim=True),
+        )
+        say(f"  {one_line(session['passage'])}")
+    if not found:
+        say("No session matches.", dim=True)

@@ -1,0 +1,61 @@
+"""What a dream wants done. Nothing here has been screened or reviewed yet."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from morrow.model.change import Change
+from morrow.model.note import NoteType, Source
+
+
+class Rank(IntEnum):
+    """What the owner sees first when the inbox cannot show everything: the highest."""
+
+    SOURCES = 1
+    TOPICS = 5
+    LINKS = 10
+    UNUSED = 20
+    TRIM = 30
+    AGENT_LESSON = 35
+    CHECK = 40
+    LIKELY_LESSON = 45
+    RETIRE = 50
+    CITATION = 55
+    MERGE = 60
+    LESSON = 70
+    CONTRADICTION = 80
+    REPEATED_CORRECTION = 90
+
+
+class Step(NamedTuple):
+    """A change to notes that exist. `wait` is a reason to ask the owner whatever the settings say."""
+
+    change: Change
+    rank: int
+    wait: str = ""
+
+
+class Lesson(NamedTuple):
+    """A new note. `replaces` is a waiting proposal that this one overtakes."""
+
+    text: str
+    description: str
+    type: NoteType
+    scope: str
+    sources: tuple[Source, ...]
+    reason: str
+    rank: int
+    wait: str = ""
+    expires: str = ""
+    check: str = ""
+    replaces: str = ""
+
+
+@dataclass
+class Plan:
+    steps: list[Step] = field(default_factory=list)
+    lessons: list[Lesson] = field(default_factory=list)
+    # More evidence for proposals that wait already, by their ids.
+    seconded: list[tuple[str, tuple[Source, ...]]] = field(default_factory=list)
+    # Why each discarded suggestion was discarded. No reason quotes one.
+    dropped: list[str] = field(default_factory=list)

@@ -1,0 +1,71 @@
+"""Comparing texts: whether two say the same in much the same words, and what a rewrite has lost."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from morrow.search.words import count_terms
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*+#|>]|\d+[.)]))")
+_WORD = re.compile(r"`([^`\n]+)`|([A-Za-z0-9_$~@#./\\:=+-]+)")
+_IDENTIFIER = re.compile(r"\d|\w[_./\\:=@]+\w|[a-z][A-Z]|^--?[a-z]|^[._$~/]+\w|^[A-Z_]{3,}$")
+_LIST_NUMBER = re.compile(r"^\s*\d+[.)]\s")
+_EXCEPTION = re.compile(
+    r"(?i)\b(?:except(?:ions?)?|unless|exempt\w*|apart from|other than|but|only|however|save for)\b|除了|除非|例外"
+)
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|avoid|dont)\b|n['’]t\b|[不别]")
+_QUOTES = str.maketrans("‘’“”‹", "''\"\"<")
+_ALIKE = 0.7
+_EXCEPTION_KEPT = 0.75
+
+
+def plain(text: str) -> str:
+    """One spelling of white space, letter case and quotation marks."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_QUOTES).casefold().split())
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two texts share most of their words, and differ in no negation, number or identifier."""
+    first, second = set(count_terms(one)), set(count_terms(other))
+    if not first or not second:
+        return plain(one) == plain(other)
+    if bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
+        return False
+    shorter, longer = sorted((one, other), key=len)
+    shared = 2 * len(first & second) / (len(first) + len(second))
+    return shared >= _ALIKE and not _lacks_identifier(shorter, plain(longer))
+
+
+def lost_sentences(originals: Iterable[str], rewritten: str) -> list[str]:
+    """Sentences with an exception, identifier or number that `rewritten` does not have."""
+    kept, kept_terms = plain(rewritten), set(count_terms(rewritten))
+    lost: list[str] = []
+    for original in originals:
+        for sentence in filter(None, map(str.strip, _SENTENCE_END.split(original))):
+            if _lacks_identifier(_LIST_NUMBER.sub("", sentence), kept) or _lacks_exception(
+                sentence, kept, kept_terms
+            ):
+                lost.append(sentence)
+                kept += f" {plain(sentence)}"
+                kept_terms.update(count_terms(sentence))
+    return lost
+
+
+def _lacks_identifier(text: str, kept: str) -> bool:
+    for code, word in _WORD.findall(text):
+        name = code or word.rstrip(".:-")
+        if (code or _IDENTIFIER.search(name)) and not _holds(kept, plain(name)):
+            return True
+    return False
+
+
+def _holds(text: str, name: str) -> bool:
+    """A number inside a longer one does not count."""
+    return name in text and re.search(rf"(?<!\d){re.escape(name)}(?!\d)", text) is not None
+
+
+def _lacks_exception(sentence: str, kept: str, kept_terms: set[str]) -> bool:
+    if not (marker := _EXCEPTION.search(sentence)):
+        return False
+    wanted = set(count_terms(sentence[marker.end() :])) or set(count_terms(sentence[: marker.start()]))
+    return not _EXCEPTION.search(kept) or len(wanted & kept_terms) < _EXCEPTION_KEPT * len(wanted)

@@ -1,0 +1,106 @@
+"""Dreams' reports, their open questions, and marks of how far they have read."""
+
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+KEPT_REPORTS = 500
+
+Json = dict[str, Any]
+
+
+class OpenQuestion(NamedTuple):
+    id: str
+    dream: str
+    project: str
+    question: Json
+
+
+def put_report(db: Connection, report: Json) -> None:
+    db.execute(
+        "INSERT INTO dreams VALUES (NULL, ?, ?) ON CONFLICT (id) DO UPDATE SET report = excluded.report",
+        (report["id"], json.dumps(report, ensure_ascii=False)),
+    )
+    db.execute("DELETE FROM dreams WHERE number <= (SELECT max(number) FROM dreams) - ?", (KEPT_REPORTS,))
+
+
+def remove_report(db: Connection, dream_id: str) -> None:
+    db.execute("DELETE FROM dreams WHERE id = ?", (dream_id,))
+
+
+def reports(db: Connection, *, prefix: str = "", states: Sequence[str] = (), limit: int = -1) -> list[Json]:
+    """Newest first."""
+    rows = db.execute(
+        "SELECT report FROM dreams WHERE substr(id, 1, length(?1)) = ?1 AND (?2 = '[]'"
+        " OR json_extract(report, '$.state') IN (SELECT value FROM json_each(?2))) ORDER BY number DESC LIMIT ?3",
+        (prefix, json.dumps(states), limit),
+    )
+    return [json.loads(row[0]) for row in rows]
+
+
+def tokens_since(db: Connection, time: str) -> int:
+    query = "SELECT total(json_extract(report, '$.tokens')) FROM dreams WHERE json_extract(report, '$.started') > ?"
+    return int(db.execute(query, (time,)).fetchone()[0])
+
+
+def put_question(db: Connection, asked: OpenQuestion) -> None:
+    row = (*asked[:3], json.dumps(asked.question, ensure_ascii=False))
+    db.execute("INSERT OR REPLACE INTO dream_questions VALUES (?, ?, ?, ?)", row)
+
+
+def open_question(db: Connection, project: str) -> OpenQuestion | None:
+    row = db.execute("SELECT * FROM dream_questions WHERE project = ?", (project,)).fetchone()
+    return OpenQuestion(row[0], row[1], row[2], json.loads(row[3])) if row else None
+
+
+def close_questions(db: Connection, dream_id: str) -> None:
+    db.execute("DELETE FROM dream_questions WHERE dream = ?", (dream_id,))
+
+
+def mark(db: Connection, key: str) -> Any:
+    row = db.execute("SELECT value FROM dream_marks WHERE key = ?", (key,)).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+def put_marks(db: Connection, marks: Json) -> None:
+    rows = [(key, json.dumps(value, ensure_ascii=False)) for key, value in marks.items()]
+    db.executemany("INSERT OR REPLACE INTO dream_marks VALUES (?, ?)", rows)
+
+
+def move_last(db: Connection, proposal_id: str, status: str) -> None:
+    """Proposals are listed and released in the order of their rows."""
+    db.execute(
+        "UPDATE proposals SET status = ?, rowid = (SELECT max(rowid) + 1 FROM proposals) WHERE id = ?",
+        (status, proposal_id),
+    )
+
+
+def forgotten(db: Connection, folders: Sequence[str]) -> list[tuple[str, str]]:
+    """The path and last blob of each note that was removed and not merged or renamed, newest first."""
+    return db.execute(
+        "SELECT touches.path, before FROM touches JOIN operations ON operations.id = operation"
+        " LEFT JOIN proposals ON proposals.id = proposal"
+        " WHERE after = '' AND undone_by = '' AND touches.folder IN (SELECT value FROM json_each(?))"
+        " AND (kind IN ('delete', 'undo', 'outside') OR json_extract(change, '$[0]') = 'delete')"
+        " ORDER BY number DESC",
+        (json.dumps(folders),),
+    ).fetchall()
+
+
+def active_days(db: Connection, project: str) -> list[str]:
+    """The days on which a session was given memory in the project, or with "" anywhere, in order."""
+    query = "SELECT DISTINCT substr(time, 1, 10) FROM deliveries WHERE ?1 IN ('', project) ORDER BY 1"
+    return [row[0] for row in db.execute(query, (project,))]
+
+
+def last_activity_before(db: Connection, time: str) -> str:
+    query = "SELECT time FROM deliveries WHERE time < ? ORDER BY number DESC LIMIT 1"
+    row = db.execute(query, (time,)).fetchone()
+    return str(row[0]) if row else ""
+
+
+def project_of_session(db: Connection, session: str) -> str:
+    query = "SELECT project FROM deliveries WHERE session = ? ORDER BY number LIMIT 1"
+    row = db.execute(query, (session,)).fetchone()
+    return str(row[0]) if row else ""

@@ -1,0 +1,5 @@
+CREATE TABLE dreams (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, report TEXT);
+
+CREATE TABLE dream_questions (id TEXT PRIMARY KEY, dream TEXT, project TEXT NOT NULL UNIQUE, question TEXT);
+
+CREATE TABLE dream_marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""Running dreams, filing what they propose, and reporting on them."""

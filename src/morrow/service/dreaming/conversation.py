@@ -1,0 +1,82 @@
+"""A dream whose questions are answered from outside: by the owner's agent, a script or the owner."""
+
+import json
+import time
+
+from morrow.dream.questions import SCHEMAS, Question
+from morrow.journal import dreams
+from morrow.journal.dreams import OpenQuestion
+from morrow.model.errors import NotFound
+from morrow.model.history import new_id
+from morrow.service.context import Context
+from morrow.service.dreaming import agenda
+from morrow.service.dreaming.reports import report_view, tell_owner
+from morrow.service.dreaming.state import Dream, Json, Report, only_dream
+from morrow.service.sessions.locate import locate, sessions_here
+
+
+def next_question(context: Context) -> Json:
+    """The question that waits in this project; if none does, the first of a new dream."""
+    dreamer = agenda.as_dream(context, context.actor.via)
+    with only_dream(context):
+        if waiting := _waiting(dreamer):
+            return _question_view(waiting[0])
+        located = locate(dreamer)
+        dream = Dream(dreamer, Report(context.actor.via, context.now()))
+        dream.sessions = located.by_project.get(dreamer.project.key, [])
+        dream.report.skip(located.left_out)
+        agenda.begin(dream, time.monotonic() + context.settings.dream_seconds)
+        return _go_on(context, dream)
+
+
+def answer_question(context: Context, question_id: str, answer: str) -> Json:
+    """Take an answer and return the next question. After a bad answer, the same one still waits."""
+    dreamer = agenda.as_dream(context, context.actor.via)
+    with only_dream(context):
+        waiting = _waiting(dreamer)
+        if waiting is None or waiting[0].id != question_id:
+            raise NotFound(
+                f"No question {question_id[:40]!r} waits for an answer here.",
+                hint="`morrow dream next` gives the one that does.",
+            )
+        asked, report = waiting
+        dream = Dream(dreamer, report, sessions_here(dreamer))
+        report.state = "running"
+        agenda.take_answer(dreamer, dream, Question(**asked.question), answer)
+        dreams.close_questions(context.storage.journal, report.id)
+        return _go_on(context, dream)
+
+
+def in_words(step: Json) -> str:
+    """A question, or the end of the dream, for a reader that takes text."""
+    if step["id"] is None:
+        return f"The dream is finished: {step['report']['summary']}. The owner reviews with `morrow review`."
+    schema = json.dumps(step["schema"], separators=(",", ":"))
+    return f"Question id: {step['id']}\nThe answer's schema: {schema}\n\n{step['prompt']}"
+
+
+def _waiting(context: Context) -> tuple[OpenQuestion, Report] | None:
+    journal = context.storage.journal
+    asked = dreams.open_question(journal, context.project.key)
+    found = dreams.reports(journal, prefix=asked.dream, states=["waiting"]) if asked else []
+    return (asked, Report(**found[0])) if asked and found else None
+
+
+def _go_on(context: Context, dream: Dream) -> Json:
+    report, most = dream.report, context.settings.dream_calls
+    question = agenda.next_question(dream)
+    if question and report.calls < most:
+        asked = OpenQuestion(new_id(), report.id, dream.context.project.key, question._asdict())
+        dreams.put_question(context.storage.journal, asked)
+        report.state = "waiting"
+        agenda.count_call(dream, question)
+        return _question_view(asked)
+    report.stopped = f"dream_calls allows {most} questions" if question else ""
+    agenda.finish(context, report, [dream], keep_if_empty=False)
+    if not context.is_owner:
+        tell_owner(context, report)
+    return {"id": None, "report": report_view(context, vars(report))}
+
+
+def _question_view(asked: OpenQuestion) -> Json:
+    return {"id": asked.id, "prompt": asked.question["prompt"], "schema": SCHEMAS[asked.question["kind"]]}

@@ -1,0 +1,70 @@
+"""What a dream must not propose again: notes, proposals that wait, and what the owner turned down."""
+
+from collections.abc import Sequence
+
+from morrow.dream.learn import Known
+from morrow.formats.note import parse_note
+from morrow.journal import dreams, proposals
+from morrow.model.change import ProposalStatus
+from morrow.model.layout import USER_FOLDER, folder_of, is_note
+from morrow.model.note import Note
+from morrow.service.context import Context
+from morrow.service.reading import load_note
+from morrow.service.submit import subject_of
+from morrow.service.use_case import reading
+
+UNDECIDED: tuple[ProposalStatus, ...] = (*proposals.WAITING, "held")
+
+
+@reading
+def notes_in(context: Context, folders: Sequence[str]) -> list[Note]:
+    catalog = context.storage.catalog
+    return [note for listing in catalog.listings(folders) if (note := load_note(catalog, listing.path))]
+
+
+@reading
+def known_here(context: Context) -> list[Known]:
+    """Notes, then proposals newest first, then forgotten notes: of this project and the user only."""
+    storage, folders = context.storage, context.session_folders
+    notes = notes_in(context, folders)
+    own = own_folders(context)
+    known = [
+        Known("saved" if folder_of(note.path) in own and not note.address else "read-only", note.path, note)
+        for note in notes
+    ]
+    for proposal in reversed(
+        proposals.having(storage.journal, [*UNDECIDED, "rejected", "undone"], context.project.key)
+    ):
+        change = proposal.change
+        is_lesson = change.action == "create" or (change.action == "supersede" and len(change.edits) == 1)
+        if is_lesson and folder_of(change.edits[0].path) in folders:
+            note = subject_of(change)._replace(sources=change.sources)
+            known.append(Known("waiting" if proposal.status in UNDECIDED else "declined", proposal.id, note))
+    standing = {note.path for note in notes}
+    for path, blob in dreams.forgotten(storage.journal, folders):
+        if is_note(path) and path not in standing and (text := storage.repository.text(blob)):
+            known.append(Known("declined", blob, parse_note(path, text)))
+    return known
+
+
+def paths_in_review(context: Context) -> set[str]:
+    """Notes that a proposal would merge, supersede or remove."""
+    return {
+        edit.path
+        for proposal in proposals.having(context.storage.journal, UNDECIDED, context.project.key)
+        if proposal.change.action not in ("create", "update")
+        for position, edit in enumerate(proposal.change.edits)
+        if position == 0 or edit.after is None
+    }
+
+
+def own_folders(context: Context) -> list[str]:
+    """What a dream may change here. Team and mounted notes are only read."""
+    return [context.project.workspace_folder, context.project.folder, USER_FOLDER]
+
+
+def open_notes(context: Context, folder: str) -> list[Note]:
+    """Oldest first, without those whose fate the owner has yet to decide, or that a program reads back."""
+    in_review = paths_in_review(context)
+    notes = [note for note in notes_in(context, [folder]) if note.path not in in_review and not note.address]
+    return sorted(notes, key=lambda note: (note.created or note.updated, note.name))

@@ -1,0 +1,79 @@
+"""Dreams' reports as JSON values."""
+
+from contextlib import suppress
+
+from morrow.journal import dreams, notices, proposals
+from morrow.model.errors import Busy, NotFound
+from morrow.model.words import counted
+from morrow.service.context import Context
+from morrow.service.dreaming.state import Json, Report, only_dream
+from morrow.service.use_case import reading
+
+SUCCESS = ("done", "stopped")
+
+
+@reading
+def list_reports(context: Context, *, limit: int = 20) -> list[Json]:
+    """Newest first, of all projects."""
+    context.require_owner("read dreams' reports")
+    running_dream(context)
+    return [report_view(context, report) for report in dreams.reports(context.storage.journal, limit=limit)]
+
+
+@reading
+def read_report(context: Context, dream_id: str) -> Json:
+    context.require_owner("read dreams' reports")
+    running_dream(context)
+    wanted = dream_id if dream_id.isascii() else "?"
+    for report in dreams.reports(context.storage.journal, prefix=wanted, limit=1):
+        return report_view(context, report)
+    raise NotFound(f"There is no dream {dream_id[:40]!r}.", hint="`morrow dream log` lists them.")
+
+
+@reading
+def running_dream(context: Context) -> Json | None:
+    """The report so far of a dream that some process is running; `doing` says where it is."""
+    if not (running := dreams.reports(context.storage.journal, states=["running"], limit=1)):
+        return None
+    with suppress(Busy), only_dream(context, seconds=0):
+        return None
+    return report_view(context, running[0])
+
+
+@reading
+def last_success(context: Context) -> Json | None:
+    found = dreams.reports(context.storage.journal, states=SUCCESS)
+    return next((report_view(context, report) for report in found if not report["dry_run"]), None)
+
+
+def report_view(context: Context, report: Json) -> Json:
+    """Each proposal has its status as of now. An agent is not told what waits, only how much."""
+    proposed = []
+    for entry in report["proposed"]:
+        found = proposals.starting_with(context.storage.journal, entry["id"]) if entry["id"] else []
+        shown = entry if context.is_owner else {"action": entry["action"]}
+        proposed.append(shown | {"status": found[0].status if found else ""})
+    view = report | {"proposed": proposed}
+    return view | {"summary": summary(view)}
+
+
+def summary(view: Json) -> str:
+    held = sum(entry["status"] == "held" for entry in view["proposed"])
+    left = [(view["sessions_left"], "session"), (view["notes_left"], "note")]
+    backlog = " and ".join(counted(number, noun) for number, noun in left if number)
+    parts = [
+        counted(len(view["proposed"]), "proposal") + (f" ({held} held back)" if held else ""),
+        f"{len(view['applied'])} applied" if view["applied"] else "",
+        f"{sum(view['dropped'].values())} dropped" if view["dropped"] else "",
+        counted(len(view["failed"]), "failure") if view["failed"] else "",
+        f"{backlog} left for a model" if backlog else "",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def tell_owner(context: Context, report: Report) -> None:
+    """For a dream that the owner did not watch. One that changed nothing and did not fail is not told."""
+    if not report.dry_run and (report.proposed or report.applied or report.failed):
+        text = f"A dream ended with {report_view(context, vars(report))['summary']}"
+        cause = f": {report.failed[-1]}" if report.failed else ""
+        notices.add(context.storage.journal, report.id, f"{text}{cause} · morrow dream log {report.id}")

@@ -1,0 +1,143 @@
+"""A dream's work on notes, a scope at a time. A note's mark is what it said when a model last saw it."""
+
+from collections.abc import Sequence
+
+from morrow.dream import certain, tidy
+from morrow.dream.plan import Plan
+from morrow.dream.questions import Answer, Question
+from morrow.formats.delivery import size
+from morrow.journal import deliveries, dreams, operations
+from morrow.model.layout import USER_FOLDER, folder_of
+from morrow.model.note import Note
+from morrow.service.context import Context
+from morrow.service.dreaming.filing import file_plan
+from morrow.service.dreaming.known import notes_in, open_notes, own_folders
+from morrow.service.dreaming.state import Dream, Json
+from morrow.service.search import search_in
+from morrow.service.use_case import writing
+
+NEIGHBOURS = 3
+LARGEST_GROUP = 6
+# How many notes that no longer fit are tried before a question counts as full.
+_MOST_MISFITS = 200
+
+
+@writing
+def do_what_is_certain(context: Context, dream: Dream) -> None:
+    journal = context.storage.journal
+    given = deliveries.last_given(journal)
+
+    def last_used(note: Note) -> str:
+        changes = [o.time for o, _ in operations.versions(journal, note.path) if o.kind != "tidy"]
+        return max(given.get(note.path, ""), *changes[:1], *(source.time for source in note.sources), "")
+
+    for folder in own_folders(context):
+        file_plan(dream, Plan(list(certain.twins(open_notes(context, folder)))), {})
+        notes = open_notes(context, folder)
+        days = dreams.active_days(journal, "" if folder == USER_FOLDER else context.project.key)
+        file_plan(dream, Plan(list(certain.outlived(notes, days, last_used, context.clock()))), {})
+        # A note of the user's may link to one in any project.
+        reachable = notes_in(
+            context, context.storage.catalog.folders() if folder == USER_FOLDER else context.folders()
+        )
+        file_plan(dream, Plan(list(certain.dead_links(open_notes(context, folder), reachable))), {})
+
+
+def backlog(dream: Dream) -> set[str]:
+    """Paths of the notes that a model has yet to see."""
+    notes = [note for folder in own_folders(dream.context) for note in open_notes(dream.context, folder)]
+    groups = (
+        group for folder in own_folders(dream.context) for group in dream.mark(_groups_key(folder)) or []
+    )
+    nominated = {path for group in groups for path in group}
+    return {note.path for note in notes if _has_changed(dream, note) or note.path in nominated}
+
+
+def next_question(dream: Dream) -> Question | None:
+    for folder in own_folders(dream.context):
+        notes = open_notes(dream.context, folder)
+        if asked := _about_groups(dream, folder, notes) or _about_changes(dream, folder, notes):
+            return asked
+    return None
+
+
+def plan_from(dream: Dream, asked: Question, answer: Answer, marks: Json) -> Plan:
+    """Groups that the answer nominates are added to `marks`."""
+    folder = folder_of(asked.about["notes"][0][0])
+    notes = {note.path: note for note in open_notes(dream.context, folder)}
+    if asked.kind == "nominate":
+        numbered = tidy.numbered(asked, notes)
+        groups = [
+            [numbered[number].path for number in dict.fromkeys(group["notes"]) if number in numbered]
+            for group in answer.items["groups"]
+        ]
+        earlier = dream.mark(_groups_key(folder)) or []
+        marks[_groups_key(folder)] = earlier + [group[:LARGEST_GROUP] for group in groups if group]
+    dream.report.notes_read += sum(key != _groups_key(folder) for key in asked.marks)
+    return tidy.plan(asked, answer, notes, dream.context.clock())
+
+
+def _about_changes(dream: Dream, folder: str, notes: list[Note]) -> Question | None:
+    changed = [note for note in notes if _has_changed(dream, note) and _note_key(note) not in dream.given_up]
+    if not changed:
+        return None
+    whole = sum(size(tidy.in_full(note)) for note in notes) <= dream.window
+    if not whole and sum(size(tidy.in_short(note)) for note in notes) > dream.window:
+        changed, notes = _with_neighbours(dream, folder, changed, notes)
+    marks = {_note_key(note): tidy.digest(note) for note in changed}
+    return tidy.question(notes, marks, dream.context.clock(), whole=whole, topics=True)
+
+
+def _with_neighbours(
+    dream: Dream, folder: str, changed: Sequence[Note], notes: Sequence[Note]
+) -> tuple[list[Note], list[Note]]:
+    """The changed notes that fit in one question along with those most like them, and all of these."""
+    sizes = {note.path: size(tidy.in_short(note)) for note in notes}
+    room, misfits = dream.window, 0
+    seated: set[str] = set()
+    covered: list[Note] = []
+    for note in changed:
+        found = search_in(dream.context, f"{note.name} {note.description}", [folder], limit=NEIGHBOURS + 1)
+        needed = ({note.path, *(match.note.path for match in found)} & sizes.keys()) - seated
+        if (cost := sum(sizes[path] for path in needed)) <= room or not covered:
+            room -= cost
+            seated |= needed
+            covered.append(note)
+        elif (misfits := misfits + 1) > _MOST_MISFITS:
+            break
+    return covered, [note for note in notes if note.path in seated]
+
+
+def _about_groups(dream: Dream, folder: str, notes: Sequence[Note]) -> Question | None:
+    key = _groups_key(folder)
+    if key in dream.given_up or not (groups := dream.mark(key)):
+        return None
+    by_path = {note.path: note for note in notes}
+    chosen: dict[str, Note] = {}
+    later, room = [], dream.window
+    for group in groups:
+        members = {path: by_path[path] for path in group if path in by_path and path not in chosen}
+        cost = sum(size(tidy.in_full(note)) for note in members.values())
+        if cost > dream.window:
+            dream.report.skip({"group of notes too long for one question": 1})
+        elif cost > room:
+            later.append(group)
+        else:
+            chosen |= members
+            room -= cost
+    if not chosen:
+        dream.set_marks({key: []})
+        return None
+    return tidy.question(list(chosen.values()), {key: later}, dream.context.clock(), whole=True, topics=False)
+
+
+def _has_changed(dream: Dream, note: Note) -> bool:
+    return bool(dream.mark(_note_key(note)) != tidy.digest(note))
+
+
+def _note_key(note: Note) -> str:
+    return f"tidied {note.path}"
+
+
+def _groups_key(folder: str) -> str:
+    return f"nominated {folder}"

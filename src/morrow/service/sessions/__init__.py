@@ -1,0 +1,1 @@
+"""Past sessions: which project each belongs to, and searching them."""

@@ -1,0 +1,101 @@
+"""Which project each past session belongs to. Nothing is written to a folder that a transcript names."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from morrow.config.checkout import find_checkout, remote_identity, remote_url
+from morrow.config.project import Known, folder_key, read_mark, read_registry
+from morrow.journal import dreams
+from morrow.model.errors import InvalidInput
+from morrow.service.context import Context
+from morrow.transcripts.find import find_sessions
+from morrow.transcripts.session import SessionFile
+
+
+class Located(NamedTuple):
+    """Sessions by project, oldest first, and how many were left out for each reason."""
+
+    by_project: dict[str, list[SessionFile]]
+    left_out: Counter[str]
+
+
+def session_key(session: SessionFile) -> str:
+    # A plain session's id may be no more than its file's name, which another folder can have too.
+    where = session.path.parent.name if session.id == session.path.stem and session.host != "claude" else ""
+    return " ".join(filter(None, [session.host, where, session.id]))
+
+
+def stamp_of(session: SessionFile) -> str:
+    return f"{session.size} {session.modified}"
+
+
+def locate(context: Context, given_folders: Iterable[Path] = ()) -> Located:
+    """A session in one of `given_folders` that names no working folder is taken as this project's."""
+    environment = context.environment
+    given = [Path(os.path.realpath(folder)) for folder in given_folders]
+    if missing := [folder for folder in given if not folder.is_dir()]:
+        raise InvalidInput(f"{missing[0]} is not a folder.", hint="Name a folder of .jsonl sessions.")
+    extra = [*given, *(_expanded(context, folder) for folder in context.settings.transcript_folders)]
+    registry = read_registry(environment.home)
+    project_at = cache(lambda cwd: _project_at(Path(os.path.realpath(cwd)), registry, environment.user_home))
+    excluded = cache(lambda project, cwd: _is_excluded(context, project, registry, cwd))
+    unreadable: list[Path] = []
+    found = find_sessions(environment.variables, environment.user_home, extra, unreadable)
+    located = Located({}, Counter())
+    # The same session can be in two places; the fuller copy is the one to read.
+    distinct = {session_key(session): session for session in sorted(found, key=lambda session: session.size)}
+    for session in sorted(distinct.values(), key=lambda session: (session.started, session.modified)):
+        project = project_at(session.cwd) if os.path.isabs(session.cwd) and "\0" not in session.cwd else ""
+        project = project or dreams.project_of_session(context.storage.journal, session.id)
+        if not project and not session.cwd and any(map(session.path.is_relative_to, given)):
+            project = context.project.key
+        if not project:
+            located.left_out["session of no known project"] += 1
+        elif excluded(project, session.cwd):
+            located.left_out["excluded session"] += 1
+        else:
+            located.by_project.setdefault(project, []).append(session)
+    located.left_out.update({"unreadable file": len(unreadable)} if unreadable else {})
+    return located
+
+
+def sessions_here(context: Context) -> list[SessionFile]:
+    project = context.project.key  # First, so that a new project is in the registry.
+    return locate(context).by_project.get(project, [])
+
+
+def _project_at(folder: Path, registry: dict[str, Known], user_home: Path) -> str:
+    if checkout := find_checkout(folder, user_home):
+        mark = read_mark(checkout.common_folder)
+        if mark and mark.path == str(checkout.common_folder):
+            return mark.project
+        remote = remote_identity(remote_url(checkout.common_folder), checkout.root)
+        by_remote = (key for key, known in registry.items() if remote and known.remote == remote)
+        return folder_key(registry, checkout.root) or next(by_remote, "")
+    # A clone that has been deleted is still in the registry.
+    gone = (
+        key
+        for key, known in registry.items()
+        for clone in map(Path, known.clones)
+        if clone.name == ".git" and clone.parent != user_home and folder.is_relative_to(clone.parent)
+    )
+    return folder_key(registry, folder) or next(gone, "")
+
+
+def _is_excluded(context: Context, project: str, registry: dict[str, Known], cwd: str) -> bool:
+    known = registry.get(project, Known(""))
+    places = [Path(place) for place in (cwd, known.folder, *known.clones) if place]
+    return any(
+        word in (project, known.name)
+        or any(place.is_relative_to(_expanded(context, word)) for place in places)
+        for word in filter(None, context.settings.exclude_sessions)
+    )
+
+
+def _expanded(context: Context, folder: str) -> Path:
+    """A relative folder starts from the owner's home."""
+    return Path(os.path.realpath(context.environment.user_home / folder.removeprefix("~/")))

@@ -1,0 +1,77 @@
+"""Listing past sessions and reading one, with secrets masked."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from morrow.model.errors import InvalidInput, NotFound
+from morrow.model.times import time_text
+from morrow.service.context import Context
+from morrow.service.sessions.locate import locate, sessions_here
+from morrow.service.use_case import reading
+from morrow.transcripts.read import open_session, read_turns
+from morrow.transcripts.session import SessionFile, Skipped
+
+View = dict[str, Any]
+
+
+@reading
+def list_sessions(context: Context, *, everywhere: bool = False) -> list[View]:
+    """Newest first."""
+    if everywhere:
+        context.require_owner("list other projects' sessions")
+    here = context.project.key
+    by_project = locate(context).by_project
+    views = [
+        session_view(session) | {"project": project}
+        for project, sessions in by_project.items()
+        if everywhere or project == here
+        for session in sessions
+    ]
+    return sorted(views, key=lambda view: view["modified"], reverse=True)
+
+
+@reading
+def show_session(context: Context, wanted: str, *, files: bool = False) -> View:
+    """A session by the start of its id, or with `files` also by its path. An agent gets no memory calls."""
+    session = _file(context, Path(wanted)) if files and Path(wanted).is_file() else _named(context, wanted)
+    skipped, mask = Skipped(), context.scanner.mask
+    turns = [
+        {key: value for key, value in turn._asdict().items() if value}
+        | {"text": mask(turn.text)}
+        | ({"command": mask(turn.command)} if turn.command else {})
+        for turn in read_turns(session, skipped)
+        if context.is_owner or not turn.memory
+    ]
+    return session_view(session) | {"turns": turns, "skipped": dict(skipped)}
+
+
+def session_view(session: SessionFile) -> View:
+    modified = time_text(datetime.fromtimestamp(session.modified, UTC))
+    return session._asdict() | {"path": str(session.path), "modified": modified}
+
+
+def _file(context: Context, path: Path) -> SessionFile:
+    if context.is_owner:
+        return open_session(path)
+    if not (here := [session for session in sessions_here(context) if session.path.samefile(path)]):
+        context.require_owner("read a session that is not this project's")
+    return here[-1]
+
+
+def _named(context: Context, wanted: str) -> SessionFile:
+    def among(sessions: list[SessionFile]) -> list[SessionFile]:
+        exact = [session for session in sessions if session.id == wanted]
+        return exact[-1:] or [session for session in sessions if wanted and session.id.startswith(wanted)]
+
+    found = among(sessions_here(context))
+    if not found and context.is_owner:
+        found = among([session for sessions in locate(context).by_project.values() for session in sessions])
+    if len(found) > 1:
+        raise InvalidInput(f"Several sessions start with {wanted[:80]!r}.", hint="Give more of the id.")
+    if not found:
+        raise NotFound(
+            f"There is no session or file {wanted[:200]!r}.",
+            hint="`morrow sessions list` shows those that the hosts still keep.",
+        )
+    return found[0]
