@@ -1,15 +1,17 @@
 """Morrow as a Python library. Every method raises `MorrowError` for a refusal or failure."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
 
 from morrow.config.environment import read_environment
+from morrow.graph.values import Graph
 from morrow.model.change import Actor, Outcome, Proposal
 from morrow.model.errors import MorrowError
 from morrow.model.history import Event
 from morrow.model.note import Listing, Note, NoteType
 from morrow.model.times import Clock, utc_now
-from morrow.service import forget, history, reading, review, search, transfer
+from morrow.service import citations, forget, graph, history, reading, review, search, transfer
 from morrow.service.brief import brief
 from morrow.service.context import Context
 from morrow.service.recall import recall
@@ -36,6 +38,8 @@ class Details(TypedDict, total=False):
     check: str
     revision: str
     reason: str
+    cite: Sequence[str]
+    relations: Sequence[str]
 
 
 class AgentMemory:
@@ -45,29 +49,29 @@ class AgentMemory:
         self._template = template
 
     def remember(self, text: str, *, name: str | None = None, **details: Unpack[Details]) -> Outcome:
-        return remember(self._context(), Draft(text, name, **details))
+        return remember(self.context(), Draft(text, name, **details))
 
     def propose(self, text: str, *, name: str | None = None, **details: Unpack[Details]) -> Outcome:
         """Like `remember`, but the change always waits for the owner."""
-        return remember(self._context(), Draft(text, name, **details), propose=True)
+        return remember(self.context(), Draft(text, name, **details), propose=True)
 
     def edit(self, name: str, text: str | None = None, **details: Unpack[Details]) -> Outcome:
-        return edit(self._context(), Draft(text, name, **details))
+        return edit(self.context(), Draft(text, name, **details))
 
     def rename(self, name: str, new_name: str, *, scope: str | None = None) -> Outcome:
-        return rename(self._context(), name, new_name=new_name, scope=scope)
+        return rename(self.context(), name, new_name=new_name, scope=scope)
 
     def move(self, name: str, new_scope: str, *, scope: str | None = None) -> Outcome:
-        return rename(self._context(), name, new_scope=new_scope, scope=scope)
+        return rename(self.context(), name, new_scope=new_scope, scope=scope)
 
     def forget(self, name: str, *, scope: str | None = None) -> Outcome:
-        return forget.forget(self._context(), name, scope=scope)
+        return forget.forget(self.context(), name, scope=scope)
 
     def show(self, name: str, *, scope: str | None = None) -> Note:
-        return reading.read_note(self._context(), name, scope=scope)
+        return reading.read_note(self.context(), name, scope=scope)
 
     def list(self, *, scope: str | None = None, type: NoteType | None = None) -> _List[Listing]:  # noqa: A002
-        return reading.list_notes(self._context(), scope=scope, kind=type)
+        return reading.list_notes(self.context(), scope=scope, kind=type)
 
     def search(
         self,
@@ -78,18 +82,32 @@ class AgentMemory:
         type: NoteType | None = None,  # noqa: A002
     ) -> _List[search.Found]:
         """Best first. Each result has `note` and `hit`, whose `passage` is the part that matched."""
-        return search.search(self._context(), query, limit=limit, scope=scope, kind=type)
+        return search.search(self.context(), query, limit=limit, scope=scope, kind=type)
 
     def brief(self) -> str:
         """The text that a session is given at its start."""
-        return brief(self._context()).text
+        return brief(self.context()).text
 
     def recall(self, prompt: str) -> str:
         """The text that a session is given with this prompt; "" when no note fits."""
-        return recall(self._context(), prompt)
+        return recall(self.context(), prompt)
+
+    def verify(self, *, scope: str | None = None) -> _List[citations.Checked]:
+        """Each note that cites code, with what checking it against this checkout found."""
+        return citations.verify(self.context(), scope=scope)
+
+    def graph(self, entity: str | None = None, *, depth: int = 1, as_of: str = "", limit: int = 50) -> Graph:
+        """Up to `limit` edges around an entity; with no entity, the whole graph."""
+        if entity is None:
+            return graph.overview(self.context(), as_of=as_of, limit=None)
+        return graph.neighbourhood(self.context(), entity, depth=depth, as_of=as_of, limit=limit)
+
+    def path(self, start: str, end: str, *, as_of: str = "") -> Graph:
+        """A shortest chain of edges between two entities."""
+        return graph.path_between(self.context(), start, end, as_of=as_of)
 
     def waiting(self) -> int:
-        return review.waiting_count(self._context())
+        return review.waiting_count(self.context())
 
     def close(self) -> None:
         self._template.storage.close()
@@ -100,7 +118,8 @@ class AgentMemory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _context(self) -> Context:
+    def context(self) -> Context:
+        """For adapters: one request to the service, with this object's rights."""
         return self._template.anew()
 
 
@@ -122,32 +141,32 @@ class Memory(AgentMemory):
         return AgentMemory(self._template.anew(Actor("agent" if connected else "client", name, session)))
 
     def inbox(self, *, everywhere: bool = False) -> list[Proposal]:
-        return review.inbox(self._context(), everywhere=everywhere)
+        return review.inbox(self.context(), everywhere=everywhere)
 
     def approve(self, proposal_id: str) -> Outcome:
-        return review.approve(self._context(), proposal_id)
+        return review.approve(self.context(), proposal_id)
 
     def reject(self, proposal_id: str) -> Outcome:
-        return review.reject(self._context(), proposal_id)
+        return review.reject(self.context(), proposal_id)
 
     def undo(self, target: str | None = None, *, scope: str | None = None) -> Outcome:
-        return undo(self._context(), target, scope=scope)
+        return undo(self.context(), target, scope=scope)
 
     def forget_all(self, *, scope: str | None = None) -> Outcome:
-        return forget.forget_all(self._context(), scope)
+        return forget.forget_all(self.context(), scope)
 
     def log(
         self, name: str | None = None, *, scope: str | None = None, limit: int = 50
     ) -> list[history.LogEntry]:
-        return history.log(self._context(), name, scope=scope, limit=limit)
+        return history.log(self.context(), name, scope=scope, limit=limit)
 
     def events(self, *, limit: int = 50, after: int = 0) -> list[Event]:
-        return history.list_events(self._context(), limit=limit, after=after)
+        return history.list_events(self.context(), limit=limit, after=after)
 
     def import_from(self, path: str | Path, *, scope: str | None = None) -> transfer.ImportReport:
-        return transfer.import_stores(self._context(), [(Path(path), scope)])
+        return transfer.import_stores(self.context(), [(Path(path), scope)])
 
     def reindex(self) -> int:
         """Fetch the embedding model if need be, and return once every note is embedded."""
-        install_model(self._context())
-        return reindex(self._context())
+        install_model(self.context())
+        return reindex(self.context())

@@ -1,14 +1,19 @@
 """The few notes given with one prompt."""
 
+from typing import TYPE_CHECKING
+
 from morrow.formats.delivery import cut, described, entry, size, wrap
 from morrow.journal import deliveries
 from morrow.model.times import age
+from morrow.search.query import is_small_talk
 from morrow.service.citations import warnings
 from morrow.service.context import Context
 from morrow.service.reading import record_delivery
-from morrow.service.search import Found, search_in
 from morrow.service.use_case import reading
 from morrow.transcripts.typed import typed_text
+
+if TYPE_CHECKING:
+    from morrow.service.search import Found
 
 RECALL_BYTES = 1500
 RECALL_NOTES = 3
@@ -22,8 +27,10 @@ _HEADER = (
 def recall(context: Context, prompt: str) -> str:
     """Notes that fit what the human typed and that the session does not hold already; "" if none."""
     query = typed_text(prompt)
-    if not query.strip():
+    if is_small_talk(query):
         return ""
+    from morrow.service.search import search_in
+
     found = search_in(context, query, context.session_folders, limit=_CANDIDATES)
     session = context.actor.session
     held = deliveries.in_context(context.storage.journal, session) if session else set()
@@ -35,7 +42,7 @@ def recall(context: Context, prompt: str) -> str:
     return wrap(_HEADER, *_entries(context, given)) if given else ""
 
 
-def found_entry(context: Context, match: Found, room: int, warning: str) -> str:
+def found_entry(context: Context, match: "Found", room: int, warning: str) -> str:
     """A short note whole; otherwise the passage that matters, under the description if that fits too."""
     note, passage = match.note, match.hit.passage
     texts = [described(note, text) for text in (note.short_body, passage) if text]
@@ -44,7 +51,7 @@ def found_entry(context: Context, match: Found, room: int, warning: str) -> str:
     return next((line for line in lines if size(line) <= room), cut(lines[-1], room))
 
 
-def _entries(context: Context, given: list[Found]) -> list[str]:
+def _entries(context: Context, given: list["Found"]) -> list[str]:
     """Short entries leave their room to long ones."""
     room = RECALL_BYTES - size(wrap(_HEADER))
     warned = warnings(context, [match.note for match in given])
@@ -56,7 +63,7 @@ def _entries(context: Context, given: list[Found]) -> list[str]:
     return list(lines.values())
 
 
-def _why_not(match: Found, best: list[Found]) -> str:
+def _why_not(match: "Found", best: list["Found"]) -> str:
     if match in best:
         return "already given in this session"
     return f"only {RECALL_NOTES} notes go with a prompt" if match.hit.fits else "too weak a match"

@@ -66,7 +66,7 @@ def remember(context: Context, draft: Draft, *, propose: bool = False) -> Outcom
             ):
                 raise _name_taken(context, existing)
             return _update(context, existing, text, draft, wait)
-    name = draft.name or _free_name(context, slug(draft.description or describe(draft.text)), folder)
+    name = draft.name or free_name(context, slug(draft.description or describe(draft.text)), folder)
     change = Change("create", (Edit(note_path(folder, name), None, new_text(context, name, folder, draft)),))
     outcome = submit(
         context, change._replace(reason=draft.reason or "", sources=context.sources()), wait=wait
@@ -179,7 +179,7 @@ def _checked(context: Context, draft: Draft) -> Draft:
     return draft._replace(text=text, name=name, **lines)
 
 
-def _free_name(context: Context, wanted: str, folder: str) -> str:
+def free_name(context: Context, wanted: str, folder: str) -> str:
     """A made-up name that neither replaces nor hides another note, or one that waits in the inbox."""
     folders = [folder, *context.folders()]
     waiting = {name_key(name_of(path)) for path in proposals.waiting_paths(context.storage.journal, folder)}
@@ -229,3 +229,6 @@ def _with_shadow_warning(context: Context, outcome: Outcome, folder: str) -> Out
     return outcome._replace(
         receipt=f"{outcome.receipt} · here the {winner.scope} note hides the {loser.scope} one"
     )
+
+
+_free_name = free_name

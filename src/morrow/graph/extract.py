@@ -1,0 +1,101 @@
+"""The facts in one note, found without a model."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from morrow.formats.citation import parse_citation
+from morrow.formats.links import link_targets
+from morrow.formats.note import shorten
+from morrow.formats.relation import MAX_RELATIONS, parse_relation
+from morrow.graph.values import CITES, LINKS, MENTIONS, STATES, Fact, entity_id
+from morrow.model.layout import name_of
+from morrow.model.note import Note
+
+MAX_MENTIONS = 40
+MAX_LINKS = 200
+_RANKS = {STATES: 0, LINKS: 2, CITES: 3, MENTIONS: 4}
+_TYPED_RANK = 1
+
+_SOURCE_SUFFIXES = (
+    "c|cc|cfg|conf|cpp|cs|css|dart|ex|go|gradle|h|hpp|html|ini|java|js|json|jsx|kt|lock|lua|md|mjs|nix|php|plist|"
+    "proto|py|rb|rs|scala|scss|sh|sql|sv|svelte|swift|tf|toml|ts|tsx|txt|v|vue|xml|yaml|yml|zig"
+)
+_FILE = re.compile(
+    rf"(?:[\w.@-]+/)*[\w-][\w.-]*\.(?:{_SOURCE_SUFFIXES})|(?:[\w.-]+/)*(?:Makefile|Dockerfile)"
+)
+_IDENTIFIER = re.compile(r"[A-Za-z]\w*(?:(?:[.-]|::)\w+)*")
+_COMPOUND = re.compile(r"[a-z]{2}[A-Z][a-z]|[A-Za-z0-9]_[A-Za-z0-9]|[a-z]-[a-z]|::")
+_COMMAND = re.compile(r"([a-z][a-z0-9-]+) (?:--?)?[a-z][\w./:=@ -]*")
+_KEYWORDS = frozenset(
+    "and async await case class const def else enum export fn for from func function if import in interface "  # noqa: SIM905
+    "is let new no not of or pub return static struct the throw type use var void while with".split()
+)
+_PIECE = re.compile(
+    r"(?P<link>\[\[[^\[\]\n]{1,300}\]\]|\]\((?!http)[^()\s]{1,300}\))"
+    r"|`(?P<code>[^`\n]{1,200})`"
+    r"|https?://(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})[^\s`)]*"
+    r"|(?P<word>[\w./@-]{4,})"
+)
+
+
+def facts_of(note: Note) -> list[Fact]:
+    """One fact for each pair of entities and relation; a mention adds nothing to a link or a citation."""
+    relations = list(filter(None, map(parse_relation, note.relations[:MAX_RELATIONS])))
+    facts = {
+        (entity_id(subject.name), verb, entity_id(target.name)): Fact(_TYPED_RANK, *subject, verb, *target)
+        for subject, verb, target in relations
+    }
+    targets = [
+        *((LINKS, name_of(target), "note") for target in islice(link_targets(note.body), MAX_LINKS)),
+        *((CITES, parse_citation(cited).path, "file") for cited in note.cite),
+        *((MENTIONS, *end) for subject, _, target in relations for end in (subject, target)),
+        *((MENTIONS, *mention) for mention in islice(_mentions(note), MAX_MENTIONS)),
+    ]
+    own = entity_id(note.name)
+    seen = {"", own}
+    for relation, name, kind in targets:
+        if (key := entity_id(name)) not in seen:
+            seen.add(key)
+            facts.setdefault(
+                (own, relation, key), Fact(_RANKS[relation], note.name, "note", relation, name, kind)
+            )
+    return [
+        Fact(_RANKS[STATES], note.name, "note", STATES, shorten(note.description, 240), ""),
+        *facts.values(),
+    ]
+
+
+def _mentions(note: Note) -> Iterator[tuple[str, str]]:
+    prose = "\n".join(re.split(r"(?m)^[ \t]*```.*", f"{note.description}\n{note.body}")[::2])
+    seen = set()
+    for _, code, host, word in dict.fromkeys(_PIECE.findall(prose)):
+        if word.isalpha() and word[1:].islower():
+            continue
+        mention = (
+            (host.removeprefix("www."), "service") if host else _in_code(code) if code else _in_prose(word)
+        )
+        if mention and mention not in seen:
+            seen.add(mention)
+            yield mention
+
+
+def _in_code(text: str) -> tuple[str, str] | None:
+    name = re.sub(r"(?:\(.*\)|:\d[\d,-]*)$", "", text).removeprefix("./")
+    if _FILE.fullmatch(name):
+        return name, "file"
+    if _IDENTIFIER.fullmatch(name) and (_COMPOUND.search(name) or "." in name):
+        return name, "concept"
+    command = _COMMAND.fullmatch(text)
+    return (command[1], "tool") if command and command[1] not in _KEYWORDS else None
+
+
+def _in_prose(word: str) -> tuple[str, str] | None:
+    name = word.rstrip(".-").removeprefix("./")
+    if len(name) > 200:
+        return None
+    if re.fullmatch(r"@[A-Za-z][\w-]+", name):
+        return name, "person"
+    if _FILE.fullmatch(name):
+        return name, "file"
+    return (name, "concept") if name.isidentifier() and _COMPOUND.search(name) else None

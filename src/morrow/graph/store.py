@@ -1,0 +1,127 @@
+"""Every fact that any version of a note held, in SQLite. Nothing here is the only copy."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from morrow.database import connect, format_version, migrate
+from morrow.graph.extract import facts_of
+from morrow.graph.values import STATES, entity_id
+from morrow.model.layout import folder_of
+from morrow.model.note import Note
+from morrow.model.times import parse_time, time_text
+
+# In the file's name. Raise it when extraction changes, too.
+VERSION = 1
+_SCHEMA = """
+    CREATE TABLE position (head TEXT, operation TEXT);
+    INSERT INTO position VALUES ('', '');
+    CREATE TABLE revisions (path TEXT PRIMARY KEY, revision TEXT) WITHOUT ROWID;
+    CREATE TABLE facts (
+        subject_id TEXT, target_id TEXT,
+        rank INTEGER, subject TEXT, subject_kind TEXT, relation TEXT, target TEXT, target_kind TEXT,
+        path TEXT, since TEXT, until TEXT, operation TEXT, host TEXT, session TEXT,
+        folder TEXT, current INTEGER DEFAULT 1, withdrawn INTEGER DEFAULT 0
+    );
+    CREATE INDEX facts_by_subject ON facts (subject_id, rank);
+    CREATE INDEX facts_by_target ON facts (target_id, rank);
+    CREATE INDEX facts_by_path ON facts (path);
+    CREATE INDEX aliases ON facts (relation) WHERE relation = 'alias_of'
+"""
+
+
+class Version(NamedTuple):
+    """A note as one operation left it; `note` is None once it is gone."""
+
+    path: str
+    note: Note | None
+    time: str
+    operation: str = ""
+    host: str = ""
+    session: str = ""
+    # Whether the owner took something back, after which no agent may see the note's past.
+    withdraws: bool = False
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.db = connect(folder / f"graph-{VERSION}.db")
+        if format_version(self.db) < VERSION:
+            migrate(self.db, VERSION, _SCHEMA)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def position(self) -> tuple[str, str]:
+        """The drive's commit and the last operation that the graph is level with."""
+        head, operation = self.db.execute("SELECT * FROM position").fetchone()
+        return head, operation
+
+    def set_position(self, head: str, operation: str) -> None:
+        self.db.execute("UPDATE position SET head = ?, operation = ?", (head, operation))
+
+    def revisions(self) -> dict[str, str]:
+        return dict(self.db.execute("SELECT * FROM revisions"))
+
+    def clear(self) -> None:
+        for table in ("facts", "revisions"):
+            self.db.execute(f"DELETE FROM {table}")
+
+    def forget(self, path: str) -> None:
+        for table in ("facts", "revisions"):
+            self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+
+    def apply(self, versions: Iterable[Version]) -> None:
+        """Take in later versions, oldest first. The caller holds a transaction."""
+        for version in versions:
+            self._apply(version)
+
+    def _apply(self, version: Version) -> None:
+        db, path, note = self.db, version.path, version.note
+        rows = db.execute(
+            "SELECT rowid, rank, subject, subject_kind, relation, target, target_kind FROM facts"
+            " WHERE path = ? AND current",
+            (path,),
+        )
+        held = {row[1:]: row[0] for row in rows}
+        facts = facts_of(note) if note else []
+        db.executemany(
+            "UPDATE facts SET current = 0, until = CASE WHEN until != '' AND until < ?1 THEN until ELSE ?1 END"
+            " WHERE rowid = ?2",
+            [(version.time, held[fact]) for fact in held.keys() - facts],
+        )
+        if version.withdraws:
+            db.execute("UPDATE facts SET withdrawn = 1 WHERE path = ? AND NOT current", (path,))
+        is_first = not db.execute("SELECT 1 FROM revisions WHERE path = ?", (path,)).fetchone()
+        db.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", (path, note.revision if note else ""))
+        if note is None:
+            return
+        until = _end_of_day(note.expires)
+        db.execute("UPDATE facts SET until = ? WHERE path = ? AND current", (until, path))
+        # An imported note is older than the operation that brought it.
+        since = min(_as_time(note.created) or version.time, version.time) if is_first else version.time
+        host, session = note.sources[-1][:2] if note.sources and not version.session else version[4:6]
+        trace = path, since, until, version.operation, host, session, folder_of(path)
+        db.executemany(
+            f"INSERT INTO facts VALUES ({'?, ' * 15}1, 0)",
+            [
+                (
+                    entity_id(fact.subject),
+                    "" if fact.relation == STATES else entity_id(fact.target),
+                    *fact,
+                    *trace,
+                )
+                for fact in facts
+                if fact not in held
+            ],
+        )
+
+
+def _as_time(text: str) -> str:
+    moment = parse_time(text)
+    return time_text(moment) if moment and 1 < moment.year < 9999 else ""
+
+
+def _end_of_day(expires: str) -> str:
+    last_day = parse_time(expires)
+    return f"{last_day.date()}T24:00:00Z" if last_day else ""

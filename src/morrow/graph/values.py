@@ -1,0 +1,62 @@
+"""What the graph is made of."""
+
+import re
+from typing import NamedTuple
+
+from morrow.model.names import name_key
+
+# A note's own row, which has no other end: its target is the note's description.
+STATES = ""
+LINKS, CITES, MENTIONS = "links_to", "cites", "mentions"
+
+
+class Fact(NamedTuple):
+    """What one note says. A lower `rank` is more deliberate, and is shown first."""
+
+    rank: int
+    subject: str
+    subject_kind: str
+    relation: str
+    target: str
+    target_kind: str
+
+
+class Trace(NamedTuple):
+    """Where a fact came from. It held from `since` until just before `until`; "" is no end."""
+
+    path: str
+    since: str
+    until: str
+    operation: str
+    host: str
+    session: str
+
+
+class Node(NamedTuple):
+    id: str
+    name: str
+    kind: str
+    description: str = ""
+    aliases: tuple[str, ...] = ()
+
+
+class Edge(NamedTuple):
+    """The ends are ids of nodes."""
+
+    subject: str
+    relation: str
+    target: str
+    trace: Trace
+
+
+class Graph(NamedTuple):
+    """`more` says that a limit left some out."""
+
+    nodes: list[Node]
+    edges: list[Edge]
+    more: bool = False
+
+
+def entity_id(name: str) -> str:
+    """`PaymentService`, `payment_service` and `payment service` are one entity. A path keeps its spelling."""
+    return name_key(name if "/" in name else re.sub(r"[\s_-]+", "", name).removeprefix("@"))
