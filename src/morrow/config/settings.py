@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from morrow.config.drives import base_of
 from morrow.model.errors import InvalidInput
 
 SETTINGS_FILE = "config.toml"
@@ -68,14 +69,21 @@ _TIGHTNESS: dict[str, tuple[object, ...]] = {
 
 
 def load_settings(home: Path, project_root: Path) -> Settings:
-    settings = Settings(**read_settings(home / SETTINGS_FILE))
+    settings = Settings(**_inherited(home) | read_settings(home / SETTINGS_FILE))
     return settings._replace(**tightened(settings, repository_settings(home, project_root)))
+
+
+def _inherited(home: Path) -> dict[str, Any]:
+    """A named drive starts from the top home's settings, but chooses its own mounts and its own model."""
+    base = base_of(home)
+    above = {} if base == home else read_settings(base / SETTINGS_FILE)
+    return {key: value for key, value in above.items() if key != "mounts" and not key.startswith("dream_")}
 
 
 def repository_settings(home: Path, project_root: Path) -> dict[str, Any]:
     """What the repository asks for. In the owner's home folder that file is the owner's own."""
     path = project_root / REPOSITORY_SETTINGS_FILE
-    return {} if path == home / SETTINGS_FILE else read_settings(path, only=_TIGHTNESS)
+    return {} if path == base_of(home) / SETTINGS_FILE else read_settings(path, only=_TIGHTNESS)
 
 
 def tightened(settings: Settings, asked: Mapping[str, Any]) -> dict[str, Any]:

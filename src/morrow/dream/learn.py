@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from morrow.dream.excerpts import Line
 from morrow.dream.plan import Lesson, Plan, Rank, Step
 from morrow.dream.questions import Answer, Json, Question, prompt
-from morrow.dream.wording import alike, lost_sentences, plain
+from morrow.dream.wording import alike, is_said_in, lost_sentences, plain
 from morrow.formats.note import DESCRIPTION_LENGTH, clean_body, describe, one_line, revise, shorten
 from morrow.model.change import Change, Edit
 from morrow.model.note import Note, Source
@@ -124,7 +124,7 @@ def repeated(lesson: Lesson, known: Sequence[Known]) -> Known | None:
                 for old in note.sources
             )
         else:
-            same = plain(lesson.text).rstrip(".") == plain(note.body).rstrip(".")
+            same = is_said_in(lesson.text, note.body)
         if same:
             return item
     return None

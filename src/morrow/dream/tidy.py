@@ -133,6 +133,7 @@ def _steps(item: Json, notes: Sequence[Note], now: datetime) -> list[Step]:
     is_older = any(
         kept.updated[:10] < old.updated[:10] and kept.created[:10] < old.created[:10] for old in gone
     )
+    reason = f"{reason} What stays: “{shorten(kept.body, REASON_LENGTH)}”".lstrip()
     if action == "conflict" or is_older:
         choice = f"approve to keep only {kept.name}, or reject to keep both"
         return [Step(joined("conflict", kept, text, gone, reason), Rank.CONTRADICTION, choice)]

@@ -29,11 +29,20 @@ def alike(one: str, other: str) -> bool:
     first, second = set(count_terms(one)), set(count_terms(other))
     if not first or not second:
         return plain(one) == plain(other)
-    if bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
+    if _is_negated(one) != _is_negated(other):
         return False
     shorter, longer = sorted((one, other), key=len)
     shared = 2 * len(first & second) / (len(first) + len(second))
     return shared >= _ALIKE and not _lacks_identifier(shorter, plain(longer))
+
+
+def is_said_in(statement: str, text: str) -> bool:
+    """Whether `text` is the statement, or has it word for word in a sentence that does not deny it."""
+    wanted = plain(statement).rstrip(".")
+    return wanted == plain(text).rstrip(".") or any(
+        wanted in plain(sentence) and _is_negated(sentence) == _is_negated(statement)
+        for sentence in _SENTENCE_END.split(text)
+    )
 
 
 def lost_sentences(originals: Iterable[str], rewritten: str) -> list[str]:
@@ -49,6 +58,10 @@ def lost_sentences(originals: Iterable[str], rewritten: str) -> list[str]:
                 kept += f" {plain(sentence)}"
                 kept_terms.update(count_terms(sentence))
     return lost
+
+
+def _is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
 
 
 def _lacks_identifier(text: str, kept: str) -> bool:

@@ -1,6 +1,7 @@
 """Asks a model through Anthropic's API. Needs the `anthropic` extra."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import anthropic
@@ -15,11 +16,13 @@ MAX_OUTPUT_TOKENS = 16_000
 
 
 class AnthropicApi:
-    def __init__(self, model: str, environ: Mapping[str, str], base_url: str) -> None:
+    def __init__(
+        self, model: str, environ: Mapping[str, str], base_url: str, scanner_cache: Path | None
+    ) -> None:
         self._model = model
         self._key = environ.get("ANTHROPIC_API_KEY", "").strip()
         self._url = checked_url(base_url or environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com")
-        self._failures = Failures("The Anthropic API", "Set ANTHROPIC_API_KEY.", environ)
+        self._failures = Failures("The Anthropic API", "Set ANTHROPIC_API_KEY.", environ, scanner_cache)
 
     def ask(self, prompt: str, schema: dict[str, Any], *, timeout: float) -> Reply:
         if not (self._key and self._key.isascii()):

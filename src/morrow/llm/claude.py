@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -37,9 +38,9 @@ class _Message(msgspec.Struct):
 
 
 class ClaudeProgram:
-    def __init__(self, model: str, environ: Mapping[str, str]) -> None:
+    def __init__(self, model: str, environ: Mapping[str, str], scanner_cache: Path | None) -> None:
         self._model_option = [f"--model={model}"] if model else []
-        self._failures = Failures("Claude Code", "Run `claude` and log in.", environ)
+        self._failures = Failures("Claude Code", "Run `claude` and log in.", environ, scanner_cache)
 
     def ask(self, prompt: str, schema: dict[str, Any], *, timeout: float) -> Reply:
         # Claude Code's validator knows only one dialect by name.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -62,9 +63,11 @@ class _Event(msgspec.Struct):
 
 
 class CodexProgram:
-    def __init__(self, model: str, environ: Mapping[str, str]) -> None:
+    def __init__(self, model: str, environ: Mapping[str, str], scanner_cache: Path | None) -> None:
         self._model_option = [f"--model={model}"] if model else []
-        self._failures = Failures("Codex", "Run `codex login`, or set your provider's key.", environ)
+        self._failures = Failures(
+            "Codex", "Run `codex login`, or set your provider's key.", environ, scanner_cache
+        )
 
     def ask(self, prompt: str, schema: dict[str, Any], *, timeout: float) -> Reply:
         with installed("codex", self._failures, timeout) as codex:

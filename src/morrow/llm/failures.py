@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from morrow.llm.backend import FailureKind, ModelFailed, Reply
 from morrow.safety.secrets import Scanner
@@ -24,6 +25,7 @@ class Failures:
     provider: str
     login_hint: str
     environ: Mapping[str, str] = field(repr=False)
+    scanner_cache: Path | None = None
 
     def login(self) -> ModelFailed:
         # No detail: a refusal often quotes part of the key, which no scanner would know.
@@ -68,7 +70,7 @@ class Failures:
             for name, value in self.environ.items()
             if name.endswith(("KEY", "TOKEN")) and len(value) >= SHORTEST_KEY
         ]
-        masked = Scanner(known=keys).mask(_URL_SECRETS.sub("", detail))
+        masked = Scanner(known=keys, cache=self.scanner_cache).mask(_URL_SECRETS.sub("", detail))
         return " ".join(masked.split())[:DETAIL_CHARACTERS].rstrip(".") or "no reason given"
 
 

@@ -1,6 +1,7 @@
 """Asks a model through OpenAI's API or a compatible server such as Ollama. Needs the `openai` extra."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import openai
@@ -13,14 +14,16 @@ from morrow.llm.sdk import checked_url, send
 
 
 class OpenAiApi:
-    def __init__(self, model: str, environ: Mapping[str, str], base_url: str) -> None:
+    def __init__(
+        self, model: str, environ: Mapping[str, str], base_url: str, scanner_cache: Path | None
+    ) -> None:
         server = base_url or environ.get("OPENAI_BASE_URL")
         self._model = model
         self._url = checked_url(server or "https://api.openai.com/v1")
         # Local servers take any key, but the SDK insists on having one.
         self._key = environ.get("OPENAI_API_KEY", "").strip() or ("none" if server else "")
         self._failures = Failures(
-            "The model server" if server else "The OpenAI API", "Set OPENAI_API_KEY.", environ
+            "The model server" if server else "The OpenAI API", "Set OPENAI_API_KEY.", environ, scanner_cache
         )
 
     def ask(self, prompt: str, schema: dict[str, Any], *, timeout: float) -> Reply:

@@ -7,7 +7,7 @@ from morrow.database import transaction
 from morrow.dream import learn
 from morrow.dream.plan import Lesson, Plan, Rank, Step
 from morrow.dream.tidy import digest
-from morrow.drive.merge import merge_note
+from morrow.formats.merge import merge_note
 from morrow.formats.note import join_sources, parse_note, revise
 from morrow.journal import dreams, proposals
 from morrow.model.change import Change, Edit, Proposal

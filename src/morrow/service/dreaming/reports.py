@@ -10,6 +10,7 @@ from morrow.service.dreaming.state import Json, Report, only_dream
 from morrow.service.use_case import reading
 
 SUCCESS = ("done", "stopped")
+_FOR_AGENTS = ("id", "state", "model", "started", "finished", "summary")
 
 
 @reading
@@ -42,8 +43,12 @@ def running_dream(context: Context) -> Json | None:
 
 @reading
 def last_success(context: Context) -> Json | None:
-    found = dreams.reports(context.storage.journal, states=SUCCESS)
-    return next((report_view(context, report) for report in found if not report["dry_run"]), None)
+    """It may be of other projects, so an agent gets only when it was and its summary."""
+    for report in dreams.reports(context.storage.journal, states=SUCCESS):
+        if not report["dry_run"]:
+            view = report_view(context, report)
+            return view if context.is_owner else {key: view[key] for key in _FOR_AGENTS}
+    return None
 
 
 def report_view(context: Context, report: Json) -> Json:

@@ -106,8 +106,8 @@ def run_dream(
     model = model or settings.dream_model or NO_MODEL
     if everywhere or folders or model not in (NO_MODEL, settings.dream_model):
         context.require_owner("choose a dream's model, projects or folders")
-    variables = context.environment.variables
-    backend = None if model == NO_MODEL else backend_for(model, variables, settings.dream_base_url)
+    variables, cache = context.environment.variables, context.environment.base / "cache" / "screen"
+    backend = None if model == NO_MODEL else backend_for(model, variables, settings.dream_base_url, cache)
     dreamers = list(_everywhere(context, model)) if everywhere else [agenda.as_dream(context, model)]
     with only_dream(context):
         report, deadline = (
@@ -165,8 +165,9 @@ def _everywhere(context: Context, model: str) -> Iterator[Context]:
         clones = sorted(map(Path, known.clones), key=Path.exists, reverse=True)
         root = clones[0].parent if clones else Path(known.folder or context.storage.home)
         mark = read_mark(clones[0]) if clones else None
+        clone = mark.clone if mark and mark.project == key else ""
         there = Context(context.storage, context.environment._replace(cwd=root), context.actor, context.clock)
-        vars(there)["project"] = Project(key, mark.clone if mark and mark.project == key else key, root)
+        vars(there)["project"] = Project(key, clone or key, root, clone)
         # A repository may turn dreams off, or have settings that cannot be read.
         with suppress(NotAllowed, InvalidInput):
             yield agenda.as_dream(there, model)

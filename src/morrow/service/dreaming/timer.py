@@ -10,7 +10,6 @@ from typing import NamedTuple
 from morrow.model.errors import MorrowError, NotAllowed
 from morrow.service.context import Context
 
-NAME = "morrow-dream"
 # A timer does not get the login shell's variables. Keys are left out: no secret is written down.
 _VARIABLES = ("PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME")
 _SECONDS_TO_REGISTER = 30
@@ -25,7 +24,8 @@ class Timer(NamedTuple):
 def timer_for(context: Context, platform: str = sys.platform) -> Timer:
     environment = context.environment
     words = [sys.executable, "-P", "-m", "morrow", "--home", str(environment.home), "background", "dream"]
-    variables = {name: environment.variables[name] for name in _VARIABLES if name in environment.variables}
+    variables = {key: environment.variables[key] for key in _VARIABLES if key in environment.variables}
+    name = "morrow-dream" + ("" if environment.home == environment.base else f"-{environment.home.name}")
     if platform == "win32":
         create = [
             "schtasks",
@@ -34,23 +34,23 @@ def timer_for(context: Context, platform: str = sys.platform) -> Timer:
             "/SC",
             "HOURLY",
             "/TN",
-            NAME,
+            name,
             "/TR",
             subprocess.list2cmdline(words),
         ]
-        return Timer({}, [create], [["schtasks", "/Delete", "/F", "/TN", NAME]])
+        return Timer({}, [create], [["schtasks", "/Delete", "/F", "/TN", name]])
     if platform == "darwin":
-        path = environment.user_home / "Library/LaunchAgents" / f"{NAME}.plist"
+        path = environment.user_home / "Library/LaunchAgents" / f"{name}.plist"
         job = {
-            "Label": NAME,
+            "Label": name,
             "ProgramArguments": words,
             "StartInterval": 3600,
             "EnvironmentVariables": variables,
         }
         files = {path: plistlib.dumps(job).decode("utf-8")}
-        return Timer(files, [["launchctl", "load", "-w", str(path)]], [["launchctl", "remove", NAME]])
+        return Timer(files, [["launchctl", "load", "-w", str(path)]], [["launchctl", "remove", name]])
     settings = Path(environment.variables.get("XDG_CONFIG_HOME") or environment.user_home / ".config")
-    return _systemd(settings / "systemd/user", words, variables)
+    return _systemd(settings / "systemd/user", name, words, variables)
 
 
 def install_timer(context: Context) -> Timer:
@@ -81,22 +81,22 @@ def remove_timer(context: Context) -> None:
         path.unlink(missing_ok=True)
 
 
-def _systemd(folder: Path, words: list[str], variables: dict[str, str]) -> Timer:
+def _systemd(folder: Path, name: str, words: list[str], variables: dict[str, str]) -> Timer:
     def quoted(word: str) -> str:
         return '"' + word.translate(str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "\n": "\\n"})) + '"'
 
     unit = "[Unit]\nDescription=Morrow's dream\n\n"
     service = [
         f"{unit}[Service]\nType=oneshot\nNice=10",
-        *(f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items()),
+        *(f"Environment={quoted(f'{key}={value}')}" for key, value in variables.items()),
         f"ExecStart={' '.join(map(quoted, words)).replace('$', '$$')}\n",
     ]
     timer = f"{unit}[Timer]\nOnCalendar=hourly\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n"
     control = ["systemctl", "--user"]
     return Timer(
-        {folder / f"{NAME}.service": "\n".join(service), folder / f"{NAME}.timer": timer},
-        [[*control, "daemon-reload"], [*control, "enable", "--now", f"{NAME}.timer"]],
-        [[*control, "disable", "--now", f"{NAME}.timer"]],
+        {folder / f"{name}.service": "\n".join(service), folder / f"{name}.timer": timer},
+        [[*control, "daemon-reload"], [*control, "enable", "--now", f"{name}.timer"]],
+        [[*control, "disable", "--now", f"{name}.timer"]],
     )
 
 

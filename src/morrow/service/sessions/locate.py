@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morrow.config.checkout import find_checkout, remote_identity, remote_url
+from morrow.config.drives import home_for
 from morrow.config.project import Known, folder_key, read_mark, read_registry
 from morrow.journal import dreams
 from morrow.model.errors import InvalidInput
@@ -41,7 +42,7 @@ def locate(context: Context, given_folders: Iterable[Path] = ()) -> Located:
         raise InvalidInput(f"{missing[0]} is not a folder.", hint="Name a folder of .jsonl sessions.")
     extra = [*given, *(_expanded(context, folder) for folder in context.settings.transcript_folders)]
     registry = read_registry(environment.home)
-    project_at = cache(lambda cwd: _project_at(Path(os.path.realpath(cwd)), registry, environment.user_home))
+    place_of = cache(lambda cwd: _place_of(context, cwd, registry))
     excluded = cache(lambda project, cwd: _is_excluded(context, project, registry, cwd))
     unreadable: list[Path] = []
     found = find_sessions(environment.variables, environment.user_home, extra, unreadable)
@@ -49,7 +50,8 @@ def locate(context: Context, given_folders: Iterable[Path] = ()) -> Located:
     # The same session can be in two places; the fuller copy is the one to read.
     distinct = {session_key(session): session for session in sorted(found, key=lambda session: session.size)}
     for session in sorted(distinct.values(), key=lambda session: (session.started, session.modified)):
-        project = project_at(session.cwd) if os.path.isabs(session.cwd) and "\0" not in session.cwd else ""
+        if (project := place_of(session.cwd)) is None:
+            continue
         project = project or dreams.project_of_session(context.storage.journal, session.id)
         if not project and not session.cwd and any(map(session.path.is_relative_to, given)):
             project = context.project.key
@@ -66,6 +68,16 @@ def locate(context: Context, given_folders: Iterable[Path] = ()) -> Located:
 def sessions_here(context: Context) -> list[SessionFile]:
     project = context.project.key  # First, so that a new project is in the registry.
     return locate(context).by_project.get(project, [])
+
+
+def _place_of(context: Context, cwd: str, registry: dict[str, Known]) -> str | None:
+    """The project of a working folder: "" if it is not known, and None if the folder uses another drive."""
+    if not os.path.isabs(cwd) or "\0" in cwd:
+        return ""
+    there = context.environment._replace(cwd=Path(os.path.realpath(cwd)))
+    return (
+        _project_at(there.cwd, registry, there.user_home) if home_for(there) == context.storage.home else None
+    )
 
 
 def _project_at(folder: Path, registry: dict[str, Known], user_home: Path) -> str:
