@@ -5,14 +5,14 @@ import os
 import sys
 
 from morrow import timing
-from morrow.config.environment import HOSTS, read_environment
+from morrow.config.environment import HOSTS, timing_is_wanted
 
 
 def main() -> None:
     _use_utf8()
     # Starting a pool of threads costs a short process more than its few small products gain.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    timing.enabled = read_environment().timing
+    timing.enabled = timing_is_wanted()
     words = sys.argv[1:]
     home, command = (words[1], words[2:]) if len(words) > 1 and words[0] == "--home" else (None, words)
     with timing.phase("total"):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morrow.drive.merge import merge_note
+from morrow.formats.merge import merge_note
 from morrow.formats import frontmatter, index
 from morrow.formats.note import clean_body, one_line, parse_note, revise
 from morrow.model.names import checked_name, safe_name, slug

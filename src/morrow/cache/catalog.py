@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from morrow.database import connect, format_version, migrate
-from morrow.model.layout import USER_FOLDER, folder_of, is_scanned
+from morrow.model.layout import USER_FOLDER, folder_of, is_external, is_scanned
 from morrow.model.names import name_key
 from morrow.model.note import SHORT_BODY_BYTES, Listing, Note
 
@@ -26,6 +26,7 @@ _SCHEMA = """
     CREATE INDEX notes_for_ranking ON notes (folder, path, type, origin, pinned, updated);
     CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT);
     CREATE TABLE rules (path TEXT PRIMARY KEY, folder TEXT, on_file TEXT, guard TEXT, check_command TEXT);
+    CREATE TABLE externals (folder TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
     CREATE TABLE stamps (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
     CREATE TABLE problems (path TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID
 """
@@ -47,11 +48,25 @@ class Catalog:
     def head(self) -> str:
         return str(self.db.execute("SELECT commit_id FROM head").fetchone()[0])
 
+    def version(self) -> str:
+        """Differs whenever any note does, team and mounted notes included."""
+        return " ".join([self.head(), *map(str, self.external_stamps().values())])
+
+    def external_stamps(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT * FROM externals"))
+
+    def reset_external(self, folder: str, stamp: int) -> None:
+        """Empty a team or mounted folder, to be filled as it was at `stamp`; 0 if it has no files."""
+        for note in self.listings([folder]):
+            self.remove(note.path)
+        self.db.execute("DELETE FROM externals WHERE folder = ?", (folder,))
+        self.db.execute("INSERT INTO externals SELECT ?1, ?2 WHERE ?2", (folder, stamp))
+
     def set_head(self, commit: str) -> None:
         self.db.execute("UPDATE head SET commit_id = ?", (commit,))
 
     def clear(self) -> None:
-        for table in ("notes", "texts", "rules", "stamps", "problems"):
+        for table in ("notes", "texts", "rules", "externals", "stamps", "problems"):
             self.db.execute(f"DELETE FROM {table}")
 
     def put(self, note: Note, entry: str) -> None:
@@ -110,6 +125,7 @@ class Catalog:
     def shadowed(self, folders: Sequence[str]) -> set[str]:
         """Paths of notes whose name is also in an earlier one of `folders`."""
         sizes = {folder: self._size_up_to(folder, 200) for folder in folders}
+        folders = [folder for folder in folders if sizes[folder]]
         hidden: set[str] = set()
         for position, narrow in enumerate(folders):
             for wide in folders[position + 1 :]:
@@ -130,14 +146,14 @@ class Catalog:
         return dict(self.db.execute("SELECT folder, count(*) FROM notes GROUP BY folder"))
 
     def folders(self, prefix: str = "") -> list[str]:
-        """Folders that hold notes, found by stepping through the index rather than reading it all."""
+        """The drive's folders that hold notes, found by stepping through the index rather than reading it."""
         found: list[str] = []
         query = "SELECT min(folder) FROM notes WHERE folder > ?"
         while folder := self.db.execute(query, (found[-1] if found else prefix,)).fetchone()[0]:
             if not folder.startswith(prefix):
                 break
             found.append(folder)
-        return found
+        return [folder for folder in found if not is_external(folder)]
 
     def entries(self, folder: str) -> list[tuple[str, str]]:
         query = "SELECT topic, entry FROM notes WHERE folder = ? ORDER BY topic, name_key"

@@ -16,7 +16,8 @@ SECTIONS = {
     "Review": {"review": "inbox review approve reject", "history": "undo log events why"},
     "Learning": {"dreaming": "dream consolidate", "sessions": "sessions", "lessons": "learned promote"},
     "Working": {"handoff": "resume handoff", "citations": "verify", "graph": "graph"},
-    "Moving notes": {"transfer": "import export"},
+    "Sharing": {"syncing": "sync checkout drive", "team": "share trust mount"},
+    "Moving and erasing": {"transfer": "import export", "keeping": "backup restore purge"},
     "Page and API": {"web": "ui serve token rpc"},
     "Set-up": {
         "setup": "setup",

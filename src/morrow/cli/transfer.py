@@ -27,6 +27,11 @@ def import_command(context: Context, path: Path | None, scope: str | None, yes: 
     PATH is a memory folder or a Markdown file. Without it, Morrow looks for this project's and yours.
     """
     context.require_owner("import")
+    if path and path.name == "lessons.json":
+        from morrow.cli.lessons import import_lessons
+
+        import_lessons(context, path)
+        return
     if path:
         stores = [(path, scope)]
     else:

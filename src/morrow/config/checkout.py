@@ -85,6 +85,21 @@ def commits_held(checkout: Checkout, commits: set[str]) -> set[str]:
         return set()
 
 
+def user_name(folder: Path, user_home: Path) -> str:
+    """The name that the owner's commits in this folder carry."""
+    import getpass
+
+    import pygit2
+
+    checkout = find_checkout(folder, user_home)
+    files = [user_home / ".config/git/config", user_home / ".gitconfig"]
+    files += [checkout.common_folder / "config"] if checkout else []
+    configs = (pygit2.Config(str(file)) for file in reversed(files) if file.is_file())
+    return (
+        next((config["user.name"] for config in configs if "user.name" in config), None) or getpass.getuser()
+    )
+
+
 def _pointed_at(pointer: Path, prefix: str = "") -> Path:
     target = os.fsdecode(pointer.read_bytes()).removeprefix(prefix).strip()
     return Path(os.path.realpath(pointer.parent / target))

@@ -42,7 +42,7 @@ def register(environment: Environment, checkout: Checkout | None, chosen: str | 
                 marked_project(checkout, mark) if mark else _register_folder(registry, checkout.root, chosen)
             )
         mark = _next_mark(registry, checkout, chosen)
-        replace_file(checkout.common_folder / MARK_FILE, json.dumps(mark._asdict()).encode())
+        write_mark(mark)
         _leave(registry, checkout.root, mark.path)
         known = registry.get(mark.project, Known(checkout.name))
         registry[mark.project] = known._replace(
@@ -51,6 +51,25 @@ def register(environment: Environment, checkout: Checkout | None, chosen: str | 
             clones=(*known.clones, mark.path),
         )
         return marked_project(checkout, mark)
+
+
+def write_mark(mark: Mark) -> None:
+    replace_file(Path(mark.path) / MARK_FILE, json.dumps(mark._asdict()).encode())
+
+
+def learn_projects(home: Path, elsewhere: Registry, with_notes: set[str]) -> None:
+    """Take in other machines' projects. One here that has no notes yet joins its namesake by remote."""
+    with _editing(home) as registry:
+        by_remote = {
+            known.remote: key for key, known in elsewhere.items() if known.remote and key in with_notes
+        }
+        registry.update(elsewhere | registry)
+        for key, known in list(registry.items()):
+            if key not in with_notes and (joined := by_remote.get(known.remote)):
+                for mark in filter(None, (read_mark(Path(clone)) for clone in known.clones)):
+                    write_mark(mark._replace(project=joined, inferred=True))
+                registry[joined] = registry[joined]._replace(clones=(*registry[joined].clones, *known.clones))
+                del registry[key]
 
 
 def look_alikes(environment: Environment, project: Project) -> list[str]:
@@ -91,7 +110,7 @@ def _next_mark(registry: Registry, checkout: Checkout, chosen: str | None) -> Ma
     name = remote.replace(os.sep, "/").rpartition("/")[2].removesuffix(".git") or checkout.name
     key = key or _new_key(registry, name, remote or path)
     clone = old.clone if old else was_folder or f"{slug(checkout.name)}-{os.urandom(4).hex()}"
-    return Mark(key, clone, path, settings_stamp(checkout), remote, inferred)
+    return Mark(key, clone, path, settings_stamp(checkout), remote, inferred, old.drive if old else "")
 
 
 def _parted_ways(registry: Registry, mark: Mark, remote: str) -> bool:

@@ -6,10 +6,13 @@ A clone carries a mark in git's common folder. While the mark is current, this m
 import json
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from morrow.config.checkout import Checkout, find_checkout
-from morrow.config.environment import Environment
+from morrow.model.layout import TEAM_PARENT
+
+if TYPE_CHECKING:
+    from morrow.config.environment import Environment
 
 MARK_FILE = "morrow.json"
 REGISTRY_FILE = "projects.json"
@@ -20,6 +23,8 @@ class Project(NamedTuple):
     key: str
     workspace: str
     root: Path
+    # Shared by the worktrees of one clone; "" for a plain folder.
+    clone: str = ""
 
     @property
     def folder(self) -> str:
@@ -28,6 +33,10 @@ class Project(NamedTuple):
     @property
     def workspace_folder(self) -> str:
         return f"workspaces/{self.workspace}"
+
+    @property
+    def team_folder(self) -> str:
+        return f"{TEAM_PARENT}/{self.workspace}"
 
 
 class Mark(NamedTuple):
@@ -39,6 +48,7 @@ class Mark(NamedTuple):
     remote: str
     # Whether the project was inferred from the remote, and so is given up when the remotes part ways.
     inferred: bool
+    drive: str = ""
 
 
 class Known(NamedTuple):
@@ -51,12 +61,11 @@ class Known(NamedTuple):
     clones: tuple[str, ...] = ()
 
 
-def identify(environment: Environment) -> Project:
+def identify(environment: "Environment") -> Project:
     checkout = find_checkout(environment.cwd, environment.user_home)
-    if checkout and (mark := read_mark(checkout.common_folder)):
-        if (mark.path, mark.settings_stamp) == (str(checkout.common_folder), settings_stamp(checkout)):
-            return marked_project(checkout, mark)
-    elif not checkout and (key := folder_key(read_registry(environment.home), environment.cwd)):
+    if checkout and (mark := current_mark(checkout)):
+        return marked_project(checkout, mark)
+    if not checkout and (key := folder_key(read_registry(environment.home), environment.cwd)):
         return Project(key, key, environment.cwd)
     from morrow.config.linking import register
 
@@ -67,7 +76,16 @@ def marked_project(checkout: Checkout, mark: Mark) -> Project:
     workspace = mark.clone
     if checkout.git_folder != checkout.common_folder:
         workspace += "-" + re.sub(r"\W", "-", checkout.git_folder.name)
-    return Project(mark.project, workspace, checkout.root)
+    return Project(mark.project, workspace, checkout.root, mark.clone)
+
+
+def current_mark(checkout: Checkout) -> Mark | None:
+    mark = read_mark(checkout.common_folder)
+    unchanged = mark and (mark.path, mark.settings_stamp) == (
+        str(checkout.common_folder),
+        settings_stamp(checkout),
+    )
+    return mark if unchanged else None
 
 
 def settings_stamp(checkout: Checkout) -> int:

@@ -27,30 +27,42 @@ class Commit(NamedTuple):
     time: str
 
 
+class Stamp(NamedTuple):
+    """What a new commit says of itself."""
+
+    message: str
+    author: str
+    time: datetime
+
+
 class Repository:
     """Whoever writes holds Morrow's lock."""
 
     def __init__(self, root: Path) -> None:
         pygit2.settings.enable_fsync_gitdir(True)
-        self._git_folder = root / ".git"
-        if not (self._git_folder / "HEAD").exists():
+        self.git_folder = root / ".git"
+        if not (self.git_folder / "HEAD").exists():
             self._create(root)
         try:
-            self._git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
+            self.git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
         except pygit2.GitError as error:
             raise Damaged(f"The drive cannot be opened: {error}", hint=f"Run `git fsck` in {root}.") from None
 
     def has(self, object_id: str) -> bool:
-        return bool(object_id) and object_id in self._git
+        return bool(object_id) and object_id in self.git
 
     def blob(self, blob_id: str) -> bytes:
-        return self._git[blob_id].peel(pygit2.Blob).data
+        return self.git[blob_id].peel(pygit2.Blob).data
 
     def text(self, blob_id: str) -> str | None:
-        return self.blob(blob_id).decode("utf-8") if blob_id else None
+        return self.blob(blob_id).decode("utf-8", "replace") if blob_id else None
+
+    @staticmethod
+    def id_of(data: bytes | None) -> str:
+        return "" if data is None else str(pygit2.hash(data))
 
     def blob_id(self, commit: str, path: str) -> str:
-        found = self._tree(commit)
+        found = self.tree(commit)
         with suppress(KeyError):
             if found is not None and isinstance(entry := found[path], pygit2.Blob):
                 return str(entry.id)
@@ -58,7 +70,7 @@ class Repository:
 
     def differences(self, old: str, new: str) -> list[Touch]:
         """Files that differ between two commits; "" stands for an empty drive."""
-        before, after = self._tree(old), self._tree(new)
+        before, after = self.tree(old), self.tree(new)
         if after is None:
             return []
         diff = after.diff_to_tree(swap=True) if before is None else before.diff_to_tree(after)
@@ -69,41 +81,62 @@ class Repository:
 
     def commits(self, head: str, since: str) -> Iterator[Commit]:
         """What `head` has and `since` lacks, oldest first."""
-        walker = self._git.walk(head, SortMode.TOPOLOGICAL | SortMode.REVERSE)
+        walker = self.git.walk(head, SortMode.TOPOLOGICAL | SortMode.REVERSE)
         if since:
             walker.hide(since)
-        for commit in walker:
-            parent = str(commit.parent_ids[0]) if commit.parent_ids else ""
-            when = time_text(datetime.fromtimestamp(commit.commit_time, UTC))
-            yield Commit(str(commit.id), parent, commit.raw_message.decode("utf-8", "replace"), when)
+        return map(_commit, walker)
+
+    def newest(self, head: str) -> Iterator[Commit]:
+        """The history of `head`, no commit before its children."""
+        return map(_commit, self.git.walk(head, SortMode.TOPOLOGICAL | SortMode.TIME))
+
+    def contains(self, head: str, commit: str) -> bool:
+        return not commit or head == commit or (bool(head) and self.git.descendant_of(head, commit))
+
+    def merge_base(self, one: str, other: str) -> str:
+        return str(self.git.merge_base(one, other) or "")
+
+    def reference(self, name: str) -> str:
+        found = self.git.references.get(name)
+        return str(found.target) if found else ""
+
+    def store(self, files: Mapping[str, bytes | None]) -> dict[str, str]:
+        """Each file's blob id, "" for None."""
+        return {path: "" if data is None else str(self.git.create_blob(data)) for path, data in files.items()}
 
     def commit(
-        self,
-        head: str,
-        base: str,
-        files: Mapping[str, bytes | None],
-        message: str,
-        author: str,
-        when: datetime,
+        self, head: str, base: str, blobs: Mapping[str, str], stamp: Stamp, merged: str = ""
     ) -> tuple[str, list[Touch]]:
-        """Put `base` with `files` changed on top of `head`, durably."""
-        blobs = {
-            path: "" if data is None else str(self._git.create_blob(data)) for path, data in files.items()
-        }
+        """Put `base` with `blobs` changed on top of `head`, and of `merged` if given, durably."""
         touches = [Touch(path, self.blob_id(base, path), blob) for path, blob in blobs.items()]
-        tree = self._write_tree(self._tree(base), blobs) or self._git.TreeBuilder().write()
-        parents = [head] if head else []
-        if base and base != head and not (head and self._git.descendant_of(head, base)):
-            parents.append(base)  # Someone rewound the branch; the history stays reachable.
-        signature = pygit2.Signature(author, "morrow@localhost", int(when.timestamp()), 0)
-        self._clear_stale_locks()
-        commit = self._git.create_commit("HEAD", signature, signature, message, tree, parents)
-        return str(commit), [touch for touch in touches if touch.before != touch.after]
+        # If someone rewound the branch, `base` becomes a parent too, so that its history stays reachable.
+        parents = [parent for parent in (head, "" if self.contains(head, base) else base, merged) if parent]
+        self.clear_stale_locks()
+        commit = self._create_commit("HEAD", base, blobs, stamp, parents)
+        return commit, [touch for touch in touches if touch.before != touch.after]
+
+    def snapshot(self, reference: str, base: str, blobs: Mapping[str, str], stamp: Stamp) -> str:
+        """Point `reference` at a commit with no history, which holds `base` with `blobs` changed."""
+        commit = self._create_commit(None, base, blobs, stamp, [])
+        (self.git_folder / f"{reference}.lock").unlink(missing_ok=True)
+        self.git.references.create(reference, commit, force=True)
+        return commit
+
+    def move_head(self, commit: str) -> None:
+        self.clear_stale_locks()
+        self.git.head.set_target(commit)
+
+    def _create_commit(
+        self, reference: str | None, base: str, blobs: Mapping[str, str], stamp: Stamp, parents: list[str]
+    ) -> str:
+        tree = self.write_tree(self.tree(base), blobs) or self.git.TreeBuilder().write()
+        signature = pygit2.Signature(stamp.author, "morrow@localhost", int(stamp.time.timestamp()), 0)
+        return str(self.git.create_commit(reference, signature, signature, stamp.message, tree, parents))
 
     def stage(self, touches: list[Touch]) -> None:
         """Keep git's index level with a commit, so that `git status` is clean."""
         try:
-            index = self._git.index
+            index = self.git.index
             index.read(force=False)
             for touch in touches:
                 if touch.after:
@@ -116,18 +149,18 @@ class Repository:
 
     def restage(self) -> None:
         """Make git's index anew from HEAD, whatever state it was in."""
-        self._clear_stale_locks()
-        (self._git_folder / "index").unlink(missing_ok=True)
-        index = self._git.index
+        self.clear_stale_locks()
+        (self.git_folder / "index").unlink(missing_ok=True)
+        index = self.git.index
         index.read()
-        index.read_tree(self._git.head.peel(pygit2.Tree))
+        index.read_tree(self.git.head.peel(pygit2.Tree))
         index.write()
 
-    def _tree(self, commit: str) -> pygit2.Tree | None:
-        return self._git[commit].peel(pygit2.Tree) if commit else None
+    def tree(self, commit: str) -> pygit2.Tree | None:
+        return self.git[commit].peel(pygit2.Tree) if commit else None
 
-    def _write_tree(self, tree: pygit2.Tree | None, blobs: Mapping[str, str]) -> pygit2.Oid | None:
-        builder = self._git.TreeBuilder() if tree is None else self._git.TreeBuilder(tree)
+    def write_tree(self, tree: pygit2.Tree | None, blobs: Mapping[str, str]) -> pygit2.Oid | None:
+        builder = self.git.TreeBuilder() if tree is None else self.git.TreeBuilder(tree)
         children: dict[str, dict[str, str]] = {}
         for path, blob in blobs.items():
             name, _, below = path.partition("/")
@@ -139,15 +172,15 @@ class Repository:
                 builder.remove(name)
         for name, inner in children.items():
             old = cast(pygit2.Object | None, builder.get(name))
-            if child := self._write_tree(old if isinstance(old, pygit2.Tree) else None, inner):
+            if child := self.write_tree(old if isinstance(old, pygit2.Tree) else None, inner):
                 builder.insert(name, child, FileMode.TREE)
             elif isinstance(old, pygit2.Tree):
                 builder.remove(name)
         return builder.write() if len(builder) else None
 
-    def _clear_stale_locks(self) -> None:
+    def clear_stale_locks(self) -> None:
         for name in ("index", "HEAD", "packed-refs", f"refs/heads/{BRANCH}"):
-            lock = self._git_folder / f"{name}.lock"
+            lock = self.git_folder / f"{name}.lock"
             with suppress(FileNotFoundError):
                 waited = max(0.0, time.time() - lock.stat().st_mtime)
                 deadline = time.monotonic() + STALE_LOCK_SECONDS - waited
@@ -163,12 +196,19 @@ class Repository:
         shutil.rmtree(aside, ignore_errors=True)
         config = pygit2.init_repository(aside, initial_head=BRANCH).config
         config["core.autocrlf"] = False
+        config["core.logAllRefUpdates"] = False
         for name, text in (("exclude", _IGNORED), ("attributes", "* -text -filter -ident\n")):
             (aside / ".git/info").mkdir(exist_ok=True)
             (aside / ".git/info" / name).write_bytes(text.encode())
         root.mkdir(mode=0o700, exist_ok=True)
-        (aside / ".git").rename(self._git_folder)
+        (aside / ".git").rename(self.git_folder)
         aside.rmdir()
+
+
+def _commit(commit: pygit2.Commit) -> Commit:
+    parent = str(commit.parent_ids[0]) if commit.parent_ids else ""
+    when = time_text(datetime.fromtimestamp(commit.commit_time, UTC))
+    return Commit(str(commit.id), parent, commit.raw_message.decode("utf-8", "replace"), when)
 
 
 def _id(file: pygit2.DiffFile) -> str:

@@ -7,17 +7,19 @@ from pathlib import Path
 
 from morrow.files import replace_file
 from morrow.model.errors import Damaged, NewerFormat
-from morrow.model.layout import is_index, is_scratch
+from morrow.model.layout import is_index, is_note, is_safe, is_scratch
 from morrow.model.note import MAX_NOTE_BYTES
 
 FORMAT_FILE = ".morrow-format"
 FORMAT_VERSION = 1
-MAX_INDEX_BYTES = 64 * 1024 * 1024
+MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 16
 _UNPRINTABLE = 1
 
 
 class WorkTree:
+    """A folder of notes: the drive, a session's checkout, a team's folder or a mount."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -37,13 +39,8 @@ class WorkTree:
             return ""
 
     def refuse_newer_format(self) -> None:
-        with suppress(FileNotFoundError, ValueError):
-            version = int((self.root / FORMAT_FILE).read_bytes())
-            if version > FORMAT_VERSION:
-                raise NewerFormat(
-                    f"The drive has format {version}, which is newer than this Morrow's {FORMAT_VERSION}.",
-                    hint="Upgrade Morrow.",
-                )
+        with suppress(FileNotFoundError):
+            refuse_newer_format((self.root / FORMAT_FILE).read_bytes(), "The drive")
 
     def scan(self) -> tuple[dict[str, int], list[str]]:
         """Each file's stamp, which changes when the file does, and the folders."""
@@ -71,7 +68,7 @@ class WorkTree:
         try:
             return _stamp(os.lstat(self.root / path))
         except OSError:
-            return _UNPRINTABLE if "\\" in path else None
+            return None
 
     def read(self, path: str) -> bytes | None:
         """A file's bytes, or None if there is none. Raises Damaged for what cannot be a note."""
@@ -80,7 +77,7 @@ class WorkTree:
             found = os.lstat(target)
             if not stat.S_ISREG(found.st_mode):
                 raise Damaged("it is a link or a folder, not a plain file")
-            limit = MAX_INDEX_BYTES if is_index(path) else MAX_NOTE_BYTES
+            limit = MAX_NOTE_BYTES if is_note(path) else MAX_FILE_BYTES
             if found.st_size > limit:
                 raise Damaged(f"it is over {limit // 1024} KB")
             return target.read_bytes()
@@ -94,21 +91,34 @@ class WorkTree:
         if data is None:
             target.unlink(missing_ok=True)
             with suppress(OSError):
-                os.removedirs(target.parent)
+                for folder in target.relative_to(self.root).parents[:-1]:
+                    (self.root / folder).rmdir()
             return
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A note emptied by a power cut would look like an outside edit. An index is just regenerated.
-        replace_file(target, data, scratch=self.root / ".git" / "morrow-write", durable=not is_index(path))
+        scratch = self.root / ".git" / "morrow-write"
+        replace_file(
+            target, data, scratch=scratch if scratch.parent.is_dir() else None, durable=not is_index(path)
+        )
 
     def _inside(self, path: str) -> Path:
+        if not is_safe(path):
+            raise Damaged("its name is not allowed")
         target = self.root
         for part in path.split("/"):
-            if part in ("", "..") or part.lower() == ".git" or "\\" in part:
-                raise Damaged("its name is not allowed")
             if target != self.root and target.is_symlink():
                 raise Damaged("its folder is a link")
             target /= part
         return target
+
+
+def refuse_newer_format(format_file: bytes, whose: str) -> None:
+    version = int(format_file) if format_file.strip().isdigit() else 0
+    if version > FORMAT_VERSION:
+        raise NewerFormat(
+            f"{whose} has format {version}, which is newer than this Morrow's {FORMAT_VERSION}.",
+            hint="Upgrade Morrow.",
+        )
 
 
 def _stamp(found: os.stat_result) -> int:

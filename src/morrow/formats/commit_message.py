@@ -7,7 +7,7 @@ from morrow.model.change import Actor, Role
 from morrow.model.history import Operation, OperationKind
 
 
-def write_message(operation: Operation, base: str = "") -> str:
+def write_message(operation: Operation, machine: str, base: str = "") -> str:
     """`base` names the commit that the change was made against, where that is not the parent."""
     trailers = {
         "Operation": operation.id,
@@ -19,6 +19,7 @@ def write_message(operation: Operation, base: str = "") -> str:
         "Proposal": operation.proposal,
         "Batch": operation.batch,
         "Undoes": " ".join(operation.undoes),
+        "Machine": machine,
         "Base": base,
     }
     # On one line each, no text can start a trailer of its own.
@@ -26,8 +27,8 @@ def write_message(operation: Operation, base: str = "") -> str:
     return "\n".join([one_line(operation.summary), "", *lines, ""])
 
 
-def read_message(message: str, time: str) -> tuple[Operation, str] | None:
-    """The operation and its base; None for a commit that Morrow did not make."""
+def read_message(message: str, time: str, machine: str) -> tuple[Operation, str] | None:
+    """The operation as `machine` sees it, and its base; None for a commit that Morrow did not make."""
     summary, _, rest = message.partition("\n\n")
     pairs = (line.partition(": ") for line in rest.split("\n") if line.startswith("Morrow-"))
     trailers = {key.removeprefix("Morrow-"): value for key, _, value in pairs}
@@ -44,5 +45,6 @@ def read_message(message: str, time: str) -> tuple[Operation, str] | None:
         proposal=trailers.get("Proposal", ""),
         batch=trailers.get("Batch", ""),
         undoes=tuple(trailers.get("Undoes", "").split()),
+        synced=trailers.get("Machine") != machine,
     )
     return operation, trailers.get("Base", "")

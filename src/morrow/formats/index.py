@@ -51,6 +51,33 @@ def root_index(old: str | None, standing: Iterable[str], folders: Iterable[str])
     return _joined(above, links, below)
 
 
+def merge_foreign(base: str | None, ours: str | None, theirs: str | None) -> str:
+    """Our foreign lines, with those that `theirs` added and without those that it removed."""
+    parts = []
+    for old, mine, other in zip(*(_foreign_lines(text or "") for text in (base, ours, theirs)), strict=True):
+        removed, known = set(old) - set(other) - {"", _TITLE}, {*old, *mine}
+        added = [line for line in other if line not in known]
+        parts.append(other if mine == old else [line for line in mine if line not in removed] + added)
+    return _joined(parts[0], [], parts[1])
+
+
+def facts(text: str | None) -> list[str]:
+    """What others state in an index's bullets, as opposed to what they link to."""
+    above, below = _foreign_lines(text or "")
+    bullets = (bullet_text(line) for line in (*above, *(line for line in below if "[[" not in line)))
+    return list(dict.fromkeys(fact for fact in bullets if re.sub(r"\[\[[^\[\]]*\]\]|\W", "", fact)))
+
+
+def bullet_text(line: str) -> str:
+    """An Agent Memory Repo entry without its bullet and metadata; "" for any other line."""
+    text = line.strip()
+    if not text.startswith(("- ", "* ", "+ ")):
+        return ""
+    while text.endswith("]") and re.fullmatch(r"\[[\w -]+:[^\[\]]*\]", text[text.rfind("[") :]):
+        text = text[: text.rfind("[")].rstrip()
+    return text[2:].strip()
+
+
 def _foreign_lines(text: str) -> tuple[list[str], list[str]]:
     """What others wrote above and below the index heading."""
     above: list[str] = []

@@ -8,9 +8,12 @@ from typing import Any, Literal, NamedTuple
 from morrow.database import transaction
 
 Channel = Literal["brief", "recall", "search", "read"]
+# A note's path, how often it was used, and when it was last given.
+Use = tuple[str, int, str]
 
 KEPT_DELIVERIES = 50_000
 KEPT_TOOL_CALLS = 200
+_ALL_USES = "(SELECT * FROM uses UNION ALL SELECT * FROM uses_elsewhere)"
 
 
 class Delivery(NamedTuple):
@@ -79,11 +82,26 @@ def of_note(db: Connection, path: str, limit: int) -> list[Delivery]:
 
 
 def use_counts(db: Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT path, count FROM uses WHERE count"))
+    return dict(db.execute(f"SELECT path, sum(count) FROM {_ALL_USES} WHERE count GROUP BY path"))
 
 
 def last_given(db: Connection) -> dict[str, str]:
-    return dict(db.execute("SELECT path, last_given FROM uses"))
+    return dict(db.execute(f"SELECT path, max(last_given) FROM {_ALL_USES} GROUP BY path"))
+
+
+def own_uses(db: Connection) -> list[Use]:
+    """This machine's uses of the drive's notes, by the day, so that not every session is news."""
+    query = "SELECT path, count, substr(last_given, 1, 10) FROM uses WHERE path NOT LIKE ':%' ORDER BY path"
+    return db.execute(query).fetchall()
+
+
+def set_uses_elsewhere(db: Connection, uses: Sequence[Use]) -> None:
+    db.execute("DELETE FROM uses_elsewhere")
+    db.executemany(
+        "INSERT INTO uses_elsewhere VALUES (?1, ?2, ?3)"
+        " ON CONFLICT DO UPDATE SET count = count + ?2, last_given = max(last_given, ?3)",
+        uses,
+    )
 
 
 def add_tool_call(db: Connection, call_id: str, session: str) -> None:

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from morrow.database import transaction
-from morrow.journal import events, state
+from morrow.journal import events, proposals, state
 from morrow.model.change import Actor
 from morrow.model.history import Operation, Touch
 from morrow.model.layout import folder_of, is_index, name_of
@@ -27,17 +27,19 @@ _EVENTS = {
     "approve": "approved",
     "reject": "rejected",
     "undo": "undone",
+    "sync": "synced",
 }
 _STANDING = "EXISTS (SELECT 1 FROM touches WHERE operation = operations.id AND undone_by = '')"
 
 
-def record(db: Connection, operation: Operation, commit: str, changed: Sequence[Touch]) -> None:
-    """Note a commit, and all that follows from it, in one step."""
-    touches = [] if operation.kind == "start" else [touch for touch in changed if not is_index(touch.path)]
+def record(db: Connection, operation: Operation, commit: str, changed: Sequence[Touch]) -> int:
+    """Note a commit, and all that follows from it, in one step. Return how many there are now."""
+    # What a sync's merge brings is recorded as the operations that made it.
+    touches = [] if operation.kind in ("start", "sync") else [t for t in changed if not is_index(t.path)]
     with transaction(db):
-        db.execute(
-            "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*operation[:3], *operation.actor, *operation[4:8], " ".join(operation.undoes)),
+        added = db.execute(
+            "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*operation[:3], *operation.actor, *operation[4:8], " ".join(operation.undoes), operation.synced),
         )
         db.executemany(
             "INSERT INTO touches VALUES (?, ?, ?, ?, ?, ?, '')",
@@ -49,10 +51,10 @@ def record(db: Connection, operation: Operation, commit: str, changed: Sequence[
         _set_proposal_status(db, operation.proposal)
         subject = operation.proposal or operation.id
         names = [name_of(touch.path) for touch in touches]
-        events.add(
-            db, operation.time, _EVENTS[operation.kind], operation.actor, operation.project, subject, names
-        )
+        kind = _EVENTS[operation.kind]
+        events.add(db, operation.time, kind, operation.actor, operation.project, subject, names, operation.id)
         state.put(db, state.HEAD, commit)
+    return added.lastrowid or 0
 
 
 def clear(db: Connection) -> None:
@@ -109,6 +111,23 @@ def versions(db: Connection, path: str, *, standing: bool = False) -> list[tuple
     return [(_operation(row[:-3]), Touch(*row[-3:])) for row in rows]
 
 
+def lineage(db: Connection, path: str) -> Iterator[tuple[Operation, Touch]]:
+    """Each change to the note at `path`, newest first, back through renames.
+
+    A note that had this name and was renamed away is another note.
+    """
+    changes = versions(db, path)
+    while changes:
+        operation, touch = changes.pop(0)
+        if operation.kind == "rename" and not touch.after:
+            return
+        yield operation, touch
+        renamed = operation.kind == "rename" and not touch.before
+        for left in (other for other in touches(db, operation.id) if renamed and not other.after):
+            earlier = versions(db, left.path)
+            changes = earlier[earlier.index((operation, left)) + 1 :]
+
+
 def skill_folders(db: Connection) -> list[str]:
     """Every skill scope that ever held a note."""
     return [row[0] for row in db.execute("SELECT DISTINCT folder FROM touches WHERE folder LIKE 'skills/%'")]
@@ -134,14 +153,23 @@ def _set_proposal_status(db: Connection, proposal: str) -> None:
             " ORDER BY number DESC",
             (proposal,),
         ).fetchone()
-        db.execute(
-            "UPDATE proposals SET status = ? WHERE id = ?", (_EVENTS[row[0]] if row else "undone", proposal)
+        proposals.set_status(
+            db, proposal, "undone" if not row else "approved" if row[0] == "approve" else "rejected"
         )
 
 
 def _operation(row: Sequence[Any]) -> Operation:
-    _, operation_id, kind, summary, role, via, session, time, project, proposal, batch, undoes = row
+    _, operation_id, kind, summary, role, via, session, time, project, proposal, batch, undoes, synced = row
     actor = Actor(role, via, session)
     return Operation(
-        operation_id, kind, summary, actor, time, project, proposal, batch, tuple(undoes.split())
+        operation_id,
+        kind,
+        summary,
+        actor,
+        time,
+        project,
+        proposal,
+        batch,
+        tuple(undoes.split()),
+        bool(synced),
     )

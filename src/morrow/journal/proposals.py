@@ -14,29 +14,32 @@ WAITING: tuple[ProposalStatus, ...] = ("pending", "stale")
 # A proposal shows in the project it was made in, and wherever its note would be seen.
 _SEEN_FROM = (
     "status IN (SELECT value FROM json_each(:statuses)) AND (:project = '' OR project = :project"
-    " AND folder LIKE 'workspaces/%' OR folder IN ('user', 'projects/' || :project) OR folder LIKE 'skills/%')"
+    " AND folder NOT LIKE 'projects/%' OR folder IN ('user', 'projects/' || :project) OR folder LIKE 'skills/%')"
 )
 
 
 def put(db: Connection, proposal: Proposal, fingerprint: str) -> None:
     path = proposal.change.edits[0].path
     db.execute(
-        "INSERT INTO proposals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET"
-        " status = excluded.status, repeats = excluded.repeats, change = excluded.change",
+        "INSERT INTO proposals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
+        " DO UPDATE SET status = excluded.status, repeats = excluded.repeats, change = excluded.change,"
+        " decisions = excluded.decisions",
         (
             *proposal[:2],
             *proposal.actor,
-            *proposal[4:],
+            *proposal[4:9],
             folder_of(path),
             path,
             fingerprint,
             json.dumps(proposal.change, ensure_ascii=False),
+            proposal.decisions,
         ),
     )
 
 
 def set_status(db: Connection, proposal_id: str, status: ProposalStatus) -> None:
-    db.execute("UPDATE proposals SET status = ? WHERE id = ?", (status, proposal_id))
+    query = "UPDATE proposals SET status = ?1, decisions = decisions + 1 WHERE id = ?2 AND status != ?1"
+    db.execute(query, (status, proposal_id))
 
 
 def starting_with(db: Connection, prefix: str) -> list[Proposal]:
@@ -64,12 +67,25 @@ def count(db: Connection, statuses: Sequence[ProposalStatus], project: str = "")
     return int(db.execute(f"SELECT count(*) FROM proposals WHERE {_SEEN_FROM}", values).fetchone()[0])
 
 
+def every(db: Connection) -> list[Proposal]:
+    return [_proposal(row) for row in db.execute("SELECT * FROM proposals ORDER BY rowid")]
+
+
+def delete(db: Connection, proposal_id: str) -> None:
+    db.execute("DELETE FROM proposals WHERE id = ?", (proposal_id,))
+
+
+def summary(db: Connection) -> tuple[int, ...]:
+    """Differs whenever a proposal is added, repeated or decided."""
+    return tuple(db.execute("SELECT count(*), total(repeats), total(decisions) FROM proposals").fetchone())
+
+
 def waiting_paths(db: Connection, folder: str) -> list[str]:
     query = "SELECT path FROM proposals WHERE status IN ('pending', 'stale', 'held') AND folder = ?"
     return [row[0] for row in db.execute(query, (folder,))]
 
 
 def _proposal(row: Sequence[Any]) -> Proposal:
-    action, edits, reason, sources = json.loads(row[-1])
+    action, edits, reason, sources = json.loads(row[-2])
     change = Change(action, tuple(Edit(*e) for e in edits), reason, tuple(Source(*s) for s in sources))
-    return Proposal(row[0], row[1], change, Actor(*row[2:5]), *row[5:10])
+    return Proposal._make((*row[:2], change, Actor(*row[2:5]), *row[5:10], row[-1]))

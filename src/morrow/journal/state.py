@@ -1,9 +1,18 @@
 """Single values that outlast the cache."""
 
+import os
 from sqlite3 import Connection
 
 # The last commit that the journal has recorded. Whatever the drive holds beyond it is not yet trusted.
 HEAD = "head"
+MACHINE = "machine"
+
+
+def machine(db: Connection) -> str:
+    """Tells this journal's own operations from those that came by sync. Made when first asked for."""
+    if not get(db, MACHINE):
+        db.execute("INSERT OR IGNORE INTO state VALUES (?, ?)", (MACHINE, os.urandom(4).hex()))
+    return get(db, MACHINE)
 
 
 def get(db: Connection, key: str) -> str:

@@ -13,9 +13,9 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from morrow.mcp_server import asking
-from morrow.mcp_server.tools import TOOLS, Arguments, Result, Tool
-from morrow.model.errors import InvalidInput, MorrowError
+from morrow.mcp_server import asking, dreaming, tools
+from morrow.mcp_server.tools import Result, Tool, checked_arguments
+from morrow.model.errors import MorrowError
 from morrow.service.context import Context
 from morrow.service.session import session_of_tool_call
 
@@ -28,7 +28,7 @@ INSTRUCTIONS = (
     " memory_save keeps lasting preferences, corrections, decisions and hard-won fixes."
 )
 ANSWER_SECONDS = 180
-_JSON_TYPES: dict[str, type] = {"string": str, "integer": int, "boolean": bool}
+TOOLS = tools.TOOLS | {dreaming.DREAM_TOOL_NAME: dreaming.DREAM_TOOL}
 
 
 def serve_stdio(template: Context) -> None:
@@ -49,7 +49,23 @@ def build_server(context_of: Callable[[Request], Context], *, may_ask: bool) -> 
         instructions=INSTRUCTIONS,
         on_list_tools=_list_tools,
         on_call_tool=calls.call,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=_get_prompt,
     )
+
+
+async def _list_prompts(
+    request: Request, params: types.PaginatedRequestParams | None
+) -> types.ListPromptsResult:
+    prompt = types.Prompt(name=dreaming.PROMPT_NAME, description=dreaming.PROMPT_DESCRIPTION)
+    return types.ListPromptsResult(prompts=[prompt])
+
+
+async def _get_prompt(request: Request, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    if params.name != dreaming.PROMPT_NAME:
+        raise MCPError(types.INVALID_PARAMS, f"Unknown prompt. The only one is {dreaming.PROMPT_NAME}.")
+    message = types.PromptMessage(role="user", content=types.TextContent(text=dreaming.prompt_text()))
+    return types.GetPromptResult(messages=[message])
 
 
 async def _list_tools(request: Request, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
@@ -57,13 +73,12 @@ async def _list_tools(request: Request, params: types.PaginatedRequestParams | N
 
 
 def _declared(name: str, tool: Tool) -> types.Tool:
-    schema = {"type": "object", "properties": tool.properties}
     # No write is destructive: each is a commit that the owner can undo.
     hint = {"readOnlyHint": True} if tool.read_only else {"destructiveHint": False}
     return types.Tool(
         name=name,
         description=tool.description,
-        input_schema=schema | ({"required": [tool.required]} if tool.required else {}),
+        input_schema=tool.schema,
         annotations=types.ToolAnnotations.model_validate(hint | {"openWorldHint": False}),
         _meta={"anthropic/alwaysLoad": True} if tool.always_shown else None,
     )
@@ -99,7 +114,7 @@ class _Calls:
         session = meta.get("sessionId") or (call_id and session_of_tool_call(context, str(call_id)))
         if session:
             context = context.acting_as(context.actor._replace(session=str(session)))
-        return context, tool.run(context, _checked(tool, params.arguments or {}))
+        return context, tool.run(context, checked_arguments(tool, params.arguments or {}))
 
     async def _ask(self, request: Request, context: Context, result: Result) -> CallResult:
         outcome = result.outcome
@@ -133,23 +148,6 @@ def _shows_forms(request: Request) -> bool:
     capabilities = request.session.client_capabilities
     offered = capabilities and capabilities.elicitation
     return bool(offered and (offered.form is not None or offered.url is None))
-
-
-def _checked(tool: Tool, given: Arguments) -> Arguments:
-    """A schema validator's message quotes the value, which may be a secret. These name only our own keys."""
-    # Models often fill an optional argument with null or "".
-    arguments = {key: value for key, value in given.items() if value not in (None, "")}
-    if arguments.keys() - tool.properties.keys():
-        raise InvalidInput(f"Unknown argument. This tool takes {', '.join(tool.properties)}.")
-    if tool.required and tool.required not in arguments:
-        raise InvalidInput(f"{tool.required} is missing or empty.")
-    for key, value in arguments.items():
-        kind = tool.properties[key]["type"]
-        if type(value) is not _JSON_TYPES[kind] or (isinstance(value, int) and value < 0):
-            raise InvalidInput(
-                f"{key} must be of type {kind}" + (", not negative." if kind == "integer" else ".")
-            )
-    return arguments
 
 
 def _text(text: str, *, failed: bool = False) -> types.CallToolResult:

@@ -47,6 +47,8 @@ class Proposal(NamedTuple):
     created: str
     repeats: int = 1
     batch: str = ""
+    # How often the status has changed, which tells the later of two machines' copies.
+    decisions: int = 0
 
 
 class Outcome(NamedTuple):

@@ -20,6 +20,7 @@ OperationKind = Literal[
     "approve",
     "reject",
     "undo",
+    "sync",
 ]
 
 
@@ -36,6 +37,8 @@ class Operation(NamedTuple):
     # Operations of one batch, such as a dream, are one undo.
     batch: str = ""
     undoes: tuple[str, ...] = ()
+    # Whether it was made on another machine.
+    synced: bool = False
 
 
 class Touch(NamedTuple):

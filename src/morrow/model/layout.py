@@ -3,7 +3,18 @@
 INDEX_NAME = "MEMORY.md"
 USER_FOLDER = "user"
 
-_SCOPE_BY_PARENT = {"projects": "project", "workspaces": "workspace", "skills": "skill"}
+# Team and mounted notes are not in the drive. Their paths start with a colon, which no file there can.
+TEAM_PARENT = ":team"
+MOUNT_PARENT = ":mount"
+
+_SCOPE_BY_PARENT = {
+    "projects": "project",
+    "workspaces": "workspace",
+    "skills": "skill",
+    TEAM_PARENT: "team",
+    MOUNT_PARENT: "mount",
+}
+_ABOUT_THE_REPOSITORY = ("README.md", "LICENSE.md")
 
 
 def folder_of(path: str) -> str:
@@ -17,7 +28,7 @@ def folder_of(path: str) -> str:
 def scope_of(folder: str) -> str:
     parent, _, key = folder.partition("/")
     scope = _SCOPE_BY_PARENT.get(parent, "user")
-    return f"skill:{key}" if scope == "skill" else scope
+    return f"{scope}:{key}" if scope in ("skill", "mount") else scope
 
 
 def name_of(path: str) -> str:
@@ -37,7 +48,20 @@ def is_index(path: str) -> bool:
 
 
 def is_note(path: str) -> bool:
-    return path.endswith(".md") and not is_index(path) and is_scanned(path)
+    return (
+        path.endswith(".md") and not is_index(path) and is_scanned(path) and path not in _ABOUT_THE_REPOSITORY
+    )
+
+
+def is_external(path: str) -> bool:
+    return path.startswith(":")
+
+
+def is_safe(path: str) -> bool:
+    """Whether a path from elsewhere stays inside the drive's files, on every system."""
+    parts = path.lower().split("/")
+    plain = path.isprintable() and "\\" not in path and ":" not in path
+    return plain and not any(part.rstrip(". ") in ("", ".git", "git~1") for part in parts)
 
 
 def is_scratch(name: str) -> bool:

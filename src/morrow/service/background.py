@@ -11,6 +11,7 @@ JOBS = {
     "embed": "morrow.service.reindex:embed_in_background",
     "dream": "morrow.service.dreaming.schedule:dream_in_background",
     "handoff": "morrow.service.handoff:keep_in_background",
+    "sessions": "morrow.service.sessions.search:embed_sessions",
     "sync": "morrow.service.sync.schedule:sync_in_background",
     "pack": "morrow.service.sync.schedule:pack_in_background",
 }

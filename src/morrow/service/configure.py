@@ -12,11 +12,11 @@ from morrow.service.context import Context
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
-def change_setting(context: Context, key: str, typed: str | None) -> None:
+def change_setting(context: Context, key: str, typed: str | list[str] | None) -> None:
     """Set `key` to the value as typed on a command line, or with None return it to its default."""
     context.require_owner("change settings")
     if typed is not None:
-        value = _value(key, typed)
+        value = _value(key, typed) if isinstance(typed, str) else typed
         checked(key, value)
     path = context.storage.home / SETTINGS_FILE
     with context.storage.lock():
@@ -37,7 +37,7 @@ def allow_secret(context: Context, fingerprint: str) -> None:
     """Let one false alarm through from now on."""
     if not (8 <= len(fingerprint) <= 16 and set(fingerprint) <= set("0123456789abcdef")):
         raise InvalidInput("That is not the hash of a refusal.", hint="Copy it from the refusal's message.")
-    change_setting(context, "allowed_secrets", ",".join({*context.settings.allowed_secrets, fingerprint}))
+    change_setting(context, "allowed_secrets", sorted({*context.settings.allowed_secrets, fingerprint}))
     catalog = context.storage.catalog
     catalog.set_stamps(dict.fromkeys(catalog.problems(), UNCHECKED))
 

@@ -1,6 +1,8 @@
 """Who is acting, where and under which settings, for the length of one request."""
 
+import os
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from morrow.config.checkout import find_checkout
@@ -9,7 +11,7 @@ from morrow.config.project import Project, identify
 from morrow.config.settings import Settings, load_settings
 from morrow.model.change import Actor
 from morrow.model.errors import InvalidInput, NotAllowed
-from morrow.model.layout import USER_FOLDER
+from morrow.model.layout import MOUNT_PARENT, USER_FOLDER, scope_of
 from morrow.model.note import Source
 from morrow.model.times import Clock, time_text, utc_now
 from morrow.service.storage import Storage
@@ -31,6 +33,9 @@ class Context:
         self.clock = clock
         self.in_use_case = False
         self.was_settled = False
+        # A sync's own changes do not call for another.
+        self.syncing = False
+        self._also_allowed: set[str] = set()
 
     def anew(self, actor: Actor | None = None) -> "Context":
         """The context of a later request, for which settings and project are read again."""
@@ -58,7 +63,13 @@ class Context:
         from morrow.safety.secrets import Scanner
 
         known = known_secrets(self.environment.variables, self.project.root)
-        return Scanner(known, self.settings.allowed_secrets, self.storage.cache / "screen")
+        allowed = {*self.settings.allowed_secrets, *self._also_allowed}
+        return Scanner(known, allowed, self.environment.base / "cache" / "screen")
+
+    def also_allow(self, fingerprints: set[str]) -> None:
+        """False alarms that the owner allowed on another machine."""
+        self._also_allowed = fingerprints
+        vars(self).pop("scanner", None)
 
     @property
     def is_owner(self) -> bool:
@@ -67,7 +78,14 @@ class Context:
     @property
     def session_folders(self) -> list[str]:
         """What every session here is given, narrowest first."""
-        return [self.project.workspace_folder, self.project.folder, USER_FOLDER]
+        project = self.project
+        return [project.workspace_folder, project.folder, project.team_folder, USER_FOLDER, *self.mounts]
+
+    @cached_property
+    def mounts(self) -> dict[str, Path]:
+        """Each mounted repository's folder in the catalog, with its place on disk."""
+        roots = [Path(os.path.expanduser(mount)) for mount in self.settings.mounts]
+        return {f"{MOUNT_PARENT}/{root.name}": root for root in roots if root.is_absolute()}
 
     def folders(self, scope: str | None = None) -> list[str]:
         """One scope's folder, or all that can be seen from here, in the order that names are looked up."""
@@ -82,9 +100,11 @@ class Context:
 
             # A plugin's skill is written plugin:skill, and a colon cannot be in a folder's name.
             return f"skills/{name_key(checked_name(skill.replace(':', '.')))}"
-        folders = dict(zip(("workspace", "project", "user"), self.session_folders, strict=True))
+        folders = {scope_of(folder): folder for folder in self.session_folders}
         if scope not in folders:
-            raise InvalidInput("That is not a scope.", hint="Use user, project, workspace or skill:NAME.")
+            raise InvalidInput(
+                "That is not a scope.", hint="Use user, project, workspace, team or skill:NAME."
+            )
         return folders[scope]
 
     def now(self) -> str:

@@ -3,18 +3,25 @@
 import os
 import sqlite3
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from morrow.config.settings import repository_settings
 from morrow.database import is_sound
+from morrow.formats import index
+from morrow.formats.links import link_targets
 from morrow.journal import proposals
 from morrow.model.errors import MorrowError
-from morrow.model.layout import scope_of
-from morrow.model.words import counted
+from morrow.model.layout import INDEX_NAME, index_path, is_external, scope_of
+from morrow.model.times import age
+from morrow.model.words import counted, some_of
+from morrow.service.commit import committed_text
 from morrow.service.context import Context
+from morrow.service.dreaming.reports import last_success
 from morrow.service.embedding import NO_MODEL, installed_model, model_name
 from morrow.service.search import notes_index
+from morrow.service.sync.link import read_link
 from morrow.service.use_case import discard_ruined_cache, reading
 
 
@@ -35,7 +42,11 @@ def status(context: Context) -> dict[str, Any]:
         "enabled": True,
         "home": str(storage.home),
         "project": context.project.key,
-        "notes": {scope_of(folder): counts.get(folder, 0) for folder in context.folders()},
+        "notes": {
+            scope_of(folder): counts.get(folder, 0)
+            for folder in context.folders()
+            if counts.get(folder) or not is_external(folder)
+        },
         "waiting": proposals.count(storage.journal, proposals.WAITING, context.project.key),
         "review": settings.review,
         "auto": settings.auto,
@@ -43,8 +54,22 @@ def status(context: Context) -> dict[str, Any]:
         "search": "hybrid" if model else "keyword",
         "model": model.name if model else None,
         "not_embedded": notes_index(context).pending(),
+        "sync": _sync_line(context),
+        "dream": _dream_line(context),
         "problems": {context.scanner.mask(path): reason for path, reason in problems.items()},
     }
+
+
+def _sync_line(context: Context) -> str | None:
+    if not (link := read_link(context.storage.home)):
+        return None
+    last = f"last synced {age(link.last_success, context.clock())}" if link.last_success else "never synced"
+    return f"{link.remote}, {last}" + (f"; failing: {link.failure}" if link.failure else "")
+
+
+def _dream_line(context: Context) -> str | None:
+    report = last_success(context)
+    return (report and f"last success {report['finished']}: {report['summary']}") or None
 
 
 def examine(context: Context, *, fix: bool = False) -> list[Finding]:
@@ -119,4 +144,43 @@ def _search(context: Context, fix: bool) -> Found:
     return [("warning", "By keyword only. `morrow reindex` fetches the embedding model.")]
 
 
-_CHECKS = {"home": _home, "settings": _settings, "journal": _journal, "drive": _drive, "search": _search}
+@reading
+def _standard(context: Context, fix: bool) -> Found:
+    """The drive as another Agent Memory Repo reader would meet it."""
+    storage = context.storage
+    root = committed_text(storage, INDEX_NAME) or ""
+    faults = (
+        [] if f"\n{index.INDEX_HEADING}\n" in root else [f"{INDEX_NAME} has no {index.INDEX_HEADING} heading"]
+    )
+    indexes = {INDEX_NAME: root}
+    for folder in storage.catalog.folders():
+        text = indexes[index_path(folder)] = committed_text(storage, index_path(folder)) or ""
+        listed = set(text.split("\n"))
+        reachable = f"[[{index.link_target(index_path(folder))}]]" in root
+        if not reachable or any(entry not in listed for _, entry in storage.catalog.entries(folder)):
+            faults.append(f"{index_path(folder)} does not reach all its notes")
+    for path, text in indexes.items():
+        dead = [
+            t for t in link_targets(text) if "/" in t and not any(map(storage.worktree.stamp, (t, f"{t}.md")))
+        ]
+        faults += [f"{path} links to {some_of(dead)}, which is gone"] if dead else []
+    if dirty := list(storage.repository.git.status()):
+        faults.append(f"git sees uncommitted files, so other agents will not write: {some_of(dirty)}")
+    found = [("warning", context.scanner.mask(f"Agent Memory Repo: {fault}.")) for fault in faults]
+    return found or [("ok", "the drive is an Agent Memory Repo")]
+
+
+def _sync(context: Context, fix: bool) -> Found:
+    link = read_link(context.storage.home)
+    return [("problem" if link.failure else "ok", _sync_line(context) or "")] if link else []
+
+
+_CHECKS: dict[str, Callable[[Context, bool], Found]] = {
+    "home": _home,
+    "settings": _settings,
+    "journal": _journal,
+    "drive": _drive,
+    "standard": _standard,
+    "sync": _sync,
+    "search": _search,
+}

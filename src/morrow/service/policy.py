@@ -100,6 +100,7 @@ def _twins(gone: Note, kept: Note) -> bool:
         folder_of(gone.path) == folder_of(kept.path)
         and (gone.body, gone.expires) == (kept.body, kept.expires)
         and {*gone.cite, *gone.relations} <= {*kept.cite, *kept.relations}
+        and not gone.address
         and kept.verified >= gone.verified
         and (gone.controls == kept.controls or not any(gone.controls))
     )

@@ -6,6 +6,7 @@ from morrow.cache.catalog import Catalog
 from morrow.journal import deliveries
 from morrow.journal.deliveries import Channel, Delivery
 from morrow.model.errors import NotFound
+from morrow.model.layout import is_external
 from morrow.model.note import Listing, Note
 from morrow.model.times import has_expired
 from morrow.service.context import Context
@@ -49,7 +50,12 @@ def load_note(catalog: Catalog, path: str) -> Note | None:
     from morrow.formats.note import parse_note
 
     text = catalog.text(path)
-    return None if text is None else parse_note(path, text)
+    if text is None:
+        return None
+    # What a team or mounted file says of its own origin is not the owner's word.
+    listing = catalog.listing(path) if is_external(path) else None
+    note = parse_note(path, text)
+    return note._replace(origin=listing.origin, pinned=listing.pinned) if listing else note
 
 
 def withheld(context: Context, folders: Sequence[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from morrow.formats.links import relink
 from morrow.formats.note import revise
 from morrow.model.change import Change, Edit, Outcome
 from morrow.model.errors import InvalidInput, NameTaken
-from morrow.model.layout import folder_of, name_of, note_path
+from morrow.model.layout import MOUNT_PARENT, folder_of, is_external, name_of, note_path
 from morrow.model.names import checked_name, name_key
 from morrow.service.context import Context
 from morrow.service.reading import find_note
@@ -48,7 +48,11 @@ def link_edits(context: Context, old_path: str, new_path: str, besides: Iterable
     edits = []
     for path, text in catalog.texts_holding(name):
         folder = folder_of(path)
-        if path in skipped or not (context.is_owner or folder in visible):
+        if (
+            path in skipped
+            or path.startswith(MOUNT_PARENT)
+            or not (folder in visible or (context.is_owner and not is_external(path)))
+        ):
             continue
         # A bare name means the nearest note of that name, starting from the linking note's own scope.
         nearest = catalog.named(name, [folder, *(visible if folder in visible else ["user"])])
@@ -59,7 +63,8 @@ def link_edits(context: Context, old_path: str, new_path: str, besides: Iterable
 
 
 def _relinked(text: str, old_path: str, new_path: str, *, by_name: bool) -> str:
-    targets = {name_key(old_path.removesuffix(".md")): new_path.removesuffix(".md")}
+    target = name_of(new_path) if is_external(new_path) else new_path.removesuffix(".md")
+    targets = {name_key(old_path.removesuffix(".md")): target}
     if by_name:
         targets[name_key(name_of(old_path))] = name_of(new_path)
     return relink(text, lambda target: targets.get(name_key(target)))

@@ -1,16 +1,17 @@
 """The inbox, and the owner's decisions about it."""
 
 from morrow.database import transaction
-from morrow.drive.merge import merge_note
 from morrow.formats.note import parse_note, revise
 from morrow.journal import operations, proposals
 from morrow.model.change import Change, Edit, Outcome, Proposal, ProposalStatus
 from morrow.model.errors import InvalidInput, NotAllowed, NotFound, Stale
-from morrow.model.layout import folder_of, name_of
 from morrow.service.commit import commit, committed_text
 from morrow.service.context import Context
+from morrow.service.rebase import rebased
 from morrow.service.screen import screened
 from morrow.service.submit import attributed, label, record_event, saved, subject_of, summary_of
+from morrow.service.sync.schedule import sync_soon
+from morrow.service.team_files import as_shared
 from morrow.service.use_case import reading, writing
 from morrow.service.withdrawal import withdrawal
 
@@ -66,7 +67,7 @@ def approve(context: Context, proposal_id: str, *, text: str | None = None) -> O
     if proposal.status in ("approved", "rejected"):
         again = f"`morrow undo {proposal.id}` takes that back."
         raise NotAllowed(f"Proposal {proposal.id} is already {proposal.status}.", hint=again)
-    change = _rebased(context, proposal.change if text is None else _edited(context, proposal.change, text))
+    change = rebased(context, proposal.change if text is None else _edited(context, proposal.change, text))
     if change is None:
         if proposal.status != "stale":
             set_status(context, proposal, "stale")
@@ -78,7 +79,7 @@ def approve(context: Context, proposal_id: str, *, text: str | None = None) -> O
     if first.after is not None:
         first = first._replace(after=revise(first.after, sources=change.sources))
     change = screened(context, change._replace(edits=(first, *change.edits[1:])))
-    files = attributed(change, "approved")
+    files = as_shared(context, attributed(change, "approved"))
     summary = summary_of(change, change.action)
     commit(context, "approve", summary, files, proposal=proposal.id, batch=proposal.batch)
     # With nothing left to change, the commit alone does not settle the status.
@@ -107,6 +108,7 @@ def set_status(context: Context, proposal: Proposal, status: ProposalStatus) -> 
     with transaction(context.storage.journal, durable=True):
         proposals.set_status(context.storage.journal, proposal.id, status)
         record_event(context, "reopened" if status == "pending" else status, proposal)
+    sync_soon(context)
 
 
 def release_held(context: Context) -> None:
@@ -121,7 +123,7 @@ def release_held(context: Context) -> None:
 
 
 def _as_of_now(context: Context, proposal: Proposal) -> Proposal:
-    if change := _rebased(context, proposal.change):
+    if change := rebased(context, proposal.change):
         return proposal._replace(status="pending", change=change)
     edits = tuple(
         edit._replace(before=committed_text(context.storage, edit.path)) for edit in proposal.change.edits
@@ -137,36 +139,3 @@ def _edited(context: Context, change: Change, text: str) -> Change:
     action = "update" if change.action == "delete" else change.action
     first = Edit(path, committed_text(context.storage, path), text)
     return change._replace(action=action, edits=(first, *change.edits[1:]))
-
-
-def _rebased(context: Context, change: Change) -> Change | None:
-    """The change against the current notes; None if one of them has changed in the same place."""
-    edits = []
-    for path, before, after in change.edits:
-        current = committed_text(context.storage, path)
-        if current is None and after is not None:
-            if before is not None or _name_is_taken(context, path, change):
-                return None
-            edits.append(Edit(path, None, after))
-        elif after is None:
-            if (
-                current
-                and before
-                and parse_note(path, current).substance != parse_note(path, before).substance
-            ):
-                return None
-            edits.append(Edit(path, current or before, None))
-        elif before is None:
-            if parse_note(path, current or "").substance != parse_note(path, after).substance:
-                return None
-            edits.append(Edit(path, current, current))
-        elif merged := merge_note(before, current or "", after):
-            edits.append(Edit(path, current, merged))
-        else:
-            return None
-    return change._replace(edits=tuple(edits))
-
-
-def _name_is_taken(context: Context, path: str, change: Change) -> bool:
-    leaving = {edit.path for edit in change.edits if edit.after is None}
-    return any(n.path not in leaving for n in context.storage.catalog.named(name_of(path), [folder_of(path)]))

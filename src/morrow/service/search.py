@@ -70,15 +70,15 @@ def notes_index(context: Context) -> Index:
     """The search index, level with the catalog. It is brought up to date here, so that writes need not wait."""
     catalog = context.storage.catalog
     index = context.storage.index("notes", installed_model(context))
-    head = catalog.head()
-    if index.version() != head:
+    version = catalog.version()
+    if index.version() != version:
         with phase("index"):
             wanted, held = catalog.revisions(), index.revisions()
             changed = [path for path, revision in wanted.items() if held.get(path) != revision]
             documents = (
                 _document(path, text) for path in changed if (text := catalog.text(path)) is not None
             )
-            index.update(documents, held.keys() - wanted.keys(), head)
+            index.update(documents, held.keys() - wanted.keys(), version)
     return index
 
 

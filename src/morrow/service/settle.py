@@ -5,12 +5,12 @@ from contextlib import suppress
 from morrow.cache.catalog import UNCHECKED
 from morrow.database import transaction
 from morrow.drive.worktree import FORMAT_FILE, FORMAT_VERSION
-from morrow.formats.commit_message import read_message
 from morrow.journal import operations, state
 from morrow.model.change import Actor
 from morrow.model.errors import Damaged
 from morrow.model.history import Touch
-from morrow.service.commit import catalog_files, commit
+from morrow.model.layout import is_note
+from morrow.service.commit import catalog_files, commit, record_commits
 from morrow.service.context import Context
 from morrow.service.outside_edits import take_in_outside_edits
 from morrow.service.storage import Storage
@@ -26,45 +26,37 @@ def settle(context: Context) -> None:
     found = storage.worktree.head()
     if not trusted:
         starter = context.acting_as(Actor("owner", "morrow"))
-        commit(starter, "start", "Start the drive", {FORMAT_FILE: f"{FORMAT_VERSION}\n"}, keep_files=True)
+        commit(starter, "start", "Start the drive", {FORMAT_FILE: f"{FORMAT_VERSION}\n"})
     if storage.changed_files() or found != trusted:
         take_in_outside_edits(context, found if found != trusted else "")
+
+
+def finish_writing(storage: Storage, touches: list[Touch]) -> None:
+    """Write committed changes to the files that still are as they were before."""
+    repository = storage.repository
+    for path, before, after in sorted(touches, key=lambda touch: bool(touch.after)):
+        with suppress(Damaged):
+            if storage.worktree.read(path) == (repository.blob(before) if before else None):
+                storage.worktree.write(path, repository.blob(after) if after else None)
+    repository.restage()
 
 
 def _catch_up_journal(storage: Storage) -> str:
     """Record Morrow's commits that the journal lacks, and return the last one."""
     repository, journal = storage.repository, storage.journal
-    trusted = state.get(journal, state.HEAD)
-    if trusted and not repository.has(trusted):
+    known = state.get(journal, state.HEAD)
+    if known and not repository.has(known):
         operations.clear(journal)
-        trusted = ""
+        known = ""
     head = storage.worktree.head()
-    if head in ("", trusted):
-        return trusted
-    touches: list[Touch] = []
+    if head in ("", known):
+        return known
     with transaction(journal):
-        for found in repository.commits(head, since=trusted):
-            read = read_message(found.message, found.time)
-            # An amended or cherry-picked commit repeats a known id, and is someone else's work.
-            if read and not operations.get(journal, read[0].id):
-                operation, base = read
-                base = "" if operation.kind == "start" else base or found.parent
-                touches = repository.differences(base, found.id)
-                operations.record(journal, operation, found.id, touches)
-                trusted = found.id
+        last = record_commits(storage, head)
+        trusted = state.get(journal, state.HEAD)
         if trusted == head:
-            _finish_writing(storage, touches)
+            finish_writing(storage, repository.differences(known, head) if known else last)
     return trusted
-
-
-def _finish_writing(storage: Storage, touches: list[Touch]) -> None:
-    """Write the files that the last commit's process did not live to write."""
-    repository = storage.repository
-    for path, before, after in touches:
-        with suppress(Damaged):
-            if storage.worktree.read(path) == (repository.blob(before) if before else None):
-                storage.worktree.write(path, repository.blob(after) if after else None)
-    repository.restage()
 
 
 def _catch_up_catalog(storage: Storage, trusted: str) -> None:
@@ -77,7 +69,7 @@ def _catch_up_catalog(storage: Storage, trusted: str) -> None:
             catalog.clear()
             known = ""
         touches = repository.differences(known, trusted)
-        catalog_files(catalog, {touch.path: repository.text(touch.after) for touch in touches})
+        catalog_files(catalog, {path: repository.text(blob) for path, _, blob in touches if is_note(path)})
         catalog.set_stamps({touch.path: UNCHECKED for touch in touches})
         catalog.set_head(trusted)
     storage.rescan()

@@ -11,6 +11,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from morrow.cache.catalog import Catalog
+from morrow.config.drives import base_of
 from morrow.drive.worktree import WorkTree
 from morrow.files import locked
 from morrow.journal.schema import open_journal
@@ -32,7 +33,7 @@ class Storage:
     def __init__(self, home: Path, *, long_lived: bool = False, lock_seconds: float = LOCK_SECONDS) -> None:
         self.home = home
         self.cache = home / "cache"
-        self.models = self.cache / "models"
+        self.models = base_of(home) / "cache" / "models"
         self.journal_path = home / "journal.db"
         self.worktree = WorkTree(home / "drive")
         self.thread_lock = _thread.RLock()
@@ -89,8 +90,8 @@ class Storage:
             finally:
                 self.holds_lock = False
 
-    def changed_files(self) -> set[str]:
-        """Files that are not as they were when Morrow last checked them."""
+    def changed_files(self) -> dict[str, int | None]:
+        """Files that are not as they were when Morrow last checked them, with their stamps now."""
         touched = self._watcher.touched() if self._watcher else None
         if touched is None or self._suspects is None:
             now, folders = self.worktree.scan()
@@ -101,7 +102,7 @@ class Storage:
             now = {path: stamp for path in paths if (stamp := self.worktree.stamp(path)) is not None}
             known = self.catalog.stamps(paths) if paths else {}
             watched = True
-        changed = set() if now == known else {path for path, _ in now.items() ^ known.items()}
+        changed = {} if now == known else {path: now.get(path) for path, _ in now.items() ^ known.items()}
         self._suspects = set(changed) if watched else None
         return changed
 

@@ -16,10 +16,13 @@ from morrow.service.commit import commit
 from morrow.service.context import Context
 from morrow.service.policy import NoteEdit, why_waits
 from morrow.service.screen import screened
+from morrow.service.sync.schedule import sync_soon
+from morrow.service.team_files import as_shared, refuse_unwritable
 from morrow.service.use_case import writing
 
 RECEIPT_DESCRIPTION = 100
 MAX_WAITING = 1_000
+TEAM_WARNING = "git will see this change in .morrow/memory; Morrow never commits there"
 
 # For each action: the commit's verb and the receipt's.
 _VERBS: dict[str, tuple[str, str]] = {
@@ -29,7 +32,7 @@ _VERBS: dict[str, tuple[str, str]] = {
     "supersede": ("Supersede", "Superseded by"),
     "delete": ("Forget", "Forgot"),
     "conflict": ("Resolve", "Resolved"),
-    "rename": ("Rename", "Renamed to"),
+    "rename": ("Rename", "Now kept as"),
 }
 
 
@@ -37,6 +40,7 @@ _VERBS: dict[str, tuple[str, str]] = {
 def submit(context: Context, change: Change, *, wait: str = "", kind: OperationKind | None = None) -> Outcome:
     """Apply a change made against the current notes, or queue it. `wait` is a reason to queue it anyway."""
     refuse_unless_auto(context)
+    refuse_unwritable(context, [edit.path for edit in change.edits])
     change = screened(context, change)
     if not context.is_owner and was_rejected(context, change):
         raise NotAllowed("The owner has rejected this change before.", hint="Leave it, or ask the owner.")
@@ -44,7 +48,7 @@ def submit(context: Context, change: Change, *, wait: str = "", kind: OperationK
         outcome = queue(context, change, why)
     else:
         kind = kind or change.action
-        files = attributed(change, "owner" if context.is_owner else "agent")
+        files = as_shared(context, attributed(change, "owner" if context.is_owner else "agent"))
         operation = commit(context, kind, summary_of(change, kind), files)
         outcome = saved(operation.id, _VERBS[kind][1], subject_of(change, files))
     tell_owner(context, outcome)
@@ -93,6 +97,7 @@ def queue(
             event = "proposed"
         proposals.put(journal, proposal, fingerprint)
         record_event(context, event, proposal)
+    sync_soon(context)
     note = subject_of(proposal.change)
     receipt = f"Waiting for review as {proposal.id}: {proposal.change.action} {label(note)}"
     return Outcome("proposed", proposal.id, note.name, note.scope, receipt)
@@ -118,7 +123,10 @@ def attributed(change: Change, origin: Origin) -> dict[str, str | None]:
 
 
 def saved(operation_id: str, verb: str, note: Note) -> Outcome:
-    return Outcome("saved", operation_id, note.name, note.scope, f"{verb} {label(note)}", note.revision)
+    warning = f" · {TEAM_WARNING}" if note.scope == "team" else ""
+    return Outcome(
+        "saved", operation_id, note.name, note.scope, f"{verb} {label(note)}{warning}", note.revision
+    )
 
 
 def label(note: Note) -> str:
@@ -144,7 +152,12 @@ def fingerprint_of(change: Change) -> str:
     parts: list[object] = []
     for path, before, after in change.edits:
         note = _note(path, after)
-        wording = note and (one_line(note.body).casefold().rstrip(".!"), note.controls, note.relations)
+        wording = note and (
+            one_line(note.body).casefold().rstrip(".!"),
+            note.controls,
+            note.relations,
+            note.address,
+        )
         details = before is not None and note and (note.description, note.type, note.expires, note.cite)
         parts += [folder_of(path) if before is None else path, wording, details]
     return hashlib.sha256(repr(parts).encode("utf-8")).hexdigest()[:24]
@@ -173,7 +186,7 @@ def tell_owner(context: Context, outcome: Outcome) -> None:
 
 def _refuse_full_inbox(context: Context, change: Change) -> None:
     # An outside edit is taken off the disk, so the inbox is the only place left for it.
-    bounded = context.actor.role in ("agent", "client") and context.actor.via != "outside"
+    bounded = context.actor.role in ("agent", "client") and context.actor.via not in ("outside", "remote")
     if bounded and proposals.count(context.storage.journal, proposals.WAITING) >= MAX_WAITING:
         raise NotAllowed(
             f"The inbox is full ({MAX_WAITING:,} proposals), so this {change.action} was not kept.",

@@ -11,7 +11,7 @@ from morrow.formats.stores.store import ForeignNote, FoundStore
 from morrow.journal import operations
 from morrow.model.change import Change, Edit
 from morrow.model.errors import InvalidInput, SecretRefused
-from morrow.model.layout import INDEX_NAME, folder_of, index_path, note_path, scope_of
+from morrow.model.layout import INDEX_NAME, folder_of, index_path, is_external, note_path, scope_of
 from morrow.model.names import safe_name
 from morrow.model.note import Note
 from morrow.model.words import counted
@@ -50,6 +50,11 @@ def stores_here(context: Context) -> list[FoundStore]:
 def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> ImportReport:
     """Bring in each (path, scope) in one commit. Nothing that the drive holds is lost to it."""
     context.require_owner("import")
+    if any(scope and is_external(context.folder(scope)) for _, scope in stores):
+        raise InvalidInput(
+            "Notes are imported into the drive.", hint="Import them, then `morrow share` each one."
+        )
+    default = "project" if context.settings.scope == "team" else context.settings.scope
     report = ImportReport()
     files: dict[str, str | None] = {}
     for path, scope in stores:
@@ -61,7 +66,7 @@ def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> Im
             exported = _exported_scope(foreign, path) if store.kind == "morrow" and not scope else None
             # Two scopes of an export may each have a note of one name.
             named = foreign._replace(name=safe_name(foreign.file.stem)) if exported else foreign
-            folder = context.folder(scope or exported or context.settings.scope)
+            folder = context.folder(scope or exported or default)
             try:
                 _place(context, _cleaned(context, named, folder, path, report), files, report)
             except (InvalidInput, SecretRefused) as error:
@@ -81,7 +86,8 @@ def export(context: Context, target: Path, *, scope: str | None = None, everythi
     if target.resolve().is_relative_to(context.storage.home.resolve()):
         raise InvalidInput("That is inside Morrow's own folder.", hint="Name a folder elsewhere.")
     catalog = context.storage.catalog
-    folders = [f for f in catalog.folders() if everything or f in context.folders(scope)]
+    visible = context.folders(scope)
+    folders = [folder for folder in catalog.folders() if everything or folder in visible]
     notes = catalog.listings(folders)
     files = {note.path: catalog.text(note.path) for note in notes}
     files |= {index_path(folder): index.scope_index(None, catalog.entries(folder)) for folder in folders}

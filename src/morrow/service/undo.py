@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
-from morrow.drive.merge import merge_note
+from morrow.formats.merge import merge_note
 from morrow.journal import operations, proposals
 from morrow.model.change import Outcome
 from morrow.model.errors import InvalidInput, NotFound, Stale

@@ -10,6 +10,7 @@ from morrow.database import is_corruption, is_sound
 from morrow.journal import notices, state
 from morrow.model.errors import Busy, Damaged, MorrowError, NotAllowed
 from morrow.service.context import Context
+from morrow.service.external import refresh_external_notes
 from morrow.timing import phase
 
 P = ParamSpec("P")
@@ -95,12 +96,13 @@ def _settle_if_needed(context: Context) -> None:
     with phase("check"):
         head = storage.worktree.head()
         agreed = head and head == state.get(storage.journal, state.HEAD) == storage.catalog.head()
-        if agreed and not storage.changed_files():
-            return
-    from morrow.service.settle import settle
+        settled = agreed and not storage.changed_files()
+    if not settled:
+        from morrow.service.settle import settle
 
-    with phase("settle"), storage.lock():
-        settle(context)
+        with phase("settle"), storage.lock():
+            settle(context)
+    refresh_external_notes(context)
 
 
 def discard_ruined_cache(context: Context) -> None:

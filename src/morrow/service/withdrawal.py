@@ -1,6 +1,6 @@
 """Taking an approved change out of notes that may have changed since."""
 
-from morrow.drive.merge import merge_note
+from morrow.formats.merge import merge_note
 from morrow.formats.note import parse_note
 from morrow.journal import operations, proposals
 from morrow.model.change import Proposal

@@ -1,0 +1,75 @@
+"""The git program, for remotes and packing, so that the owner's credentials and SSH settings apply."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from morrow.model.errors import MorrowError
+
+TIMEOUT_SECONDS = 600
+
+# These would point git at another repository.
+_LOCATIONS = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIRECTOR\w+)")
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+_SETTINGS = ("gc.auto=0", "maintenance.auto=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60")
+_LOGIN = re.compile(
+    r"authentication failed|could not read (?:username|password)|permission denied \(|host key verification"
+    r"|returned error: 40[13]|access denied|invalid username",
+    re.IGNORECASE,
+)
+
+
+class GitFailed(MorrowError):
+    code = "git_failed"
+    echoes_input = True
+
+    @property
+    def needs_login(self) -> bool:
+        return bool(_LOGIN.search(self.message))
+
+
+class Git:
+    def __init__(self, root: Path, variables: Mapping[str, str], *, unattended: bool = True) -> None:
+        self._root = root
+        self._variables = {name: value for name, value in variables.items() if not _LOCATIONS.fullmatch(name)}
+        self._variables |= {"LC_ALL": "C"} | (_NO_PROMPTS if unattended else {})
+
+    def run(self, *words: str) -> str:
+        program = shutil.which("git", path=self._variables.get("PATH", os.defpath))
+        if not program:
+            raise GitFailed("The git program is not installed.", hint="Sync, packing and purge need it.")
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            done = subprocess.run(
+                [program, *settings, *words],
+                cwd=self._root,
+                env=self._variables,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=TIMEOUT_SECONDS,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise GitFailed(f"git {words[0]} did not finish in {TIMEOUT_SECONDS} seconds.") from None
+        if done.returncode:
+            lines = [
+                line.strip() for line in done.stderr.splitlines() if not line.startswith(("hint:", "To "))
+            ]
+            cause = " ".join(line.removeprefix("fatal: ") for line in lines[:3] if line)
+            raise GitFailed(f"git {words[0]} failed: {cause[:400].rstrip('.')}.")
+        return done.stdout
+
+    def pack(self) -> None:
+        """Pack loose objects, and all packs into one once there are many."""
+        self.run(
+            "-c", "gc.auto=256", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet", "--prune=1.day.ago"
+        )
+
+    def drop_unreachable(self) -> None:
+        self.run("reflog", "expire", "--expire=now", "--all")
+        self.run("gc", "--quiet", "--force", "--prune=now")

@@ -1,0 +1,1 @@
+"""Keeping the drive level with a git remote."""

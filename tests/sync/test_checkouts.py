@@ -1,0 +1,96 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from morrow.service.checkouts import open_checkout
+from tests.fakes import github_token
+from tests.world import MORROW, git, names
+
+
+@pytest.fixture
+def folder(owner, agent):
+    agent.remember("- one\n- two", name="topic", description="A topic")
+    owner.remember("The owner's rule", name="rule")
+    return owner.show("topic").path.rpartition("/")[0]
+
+
+def checkout(world):
+    return Path(world.json("checkout")["path"])
+
+
+def append(path, text):
+    with open(path, "a") as file:
+        file.write(text)
+
+
+def test_a_checkout_holds_only_what_the_session_may_see(world, agent, folder):
+    world.run("remember", "Another project's note", cwd=world.repository("other"))
+    agent.propose("Text that waits")
+    root = checkout(world)
+    everything = git(root, "cat-file", "--batch-all-objects", "--batch")
+    assert "The owner's rule" in everything and "Another" not in everything and "waits" not in everything
+    assert git(root, "status", "--porcelain") == ""
+    assert names(world.json("list", cwd=root / folder)) == ["rule", "topic"]
+
+
+def test_its_changes_pass_the_screen_and_the_review_table(world, owner, folder):
+    root, token = checkout(world), github_token()
+    append(root / folder / "topic.md", "- three\n")
+    append(root / folder / "rule.md", "Or not\n")
+    append(root / folder / "leak.md", token)
+    (root / "projects/other").mkdir()
+    append(root / "projects/other/planted.md", "text")
+    owner.remember("Saved meanwhile", name="meanwhile")
+    saving = world.json("sync", cwd=root, expect=1)
+    assert saving["saved"] == [f"{folder}/topic.md"]
+    assert [proposal["name"] for proposal in saving["proposed"]] == ["rule"]
+    assert set(saving["refused"]) == {f"{folder}/leak.md", "projects/other/planted.md"}
+    assert (owner.show("topic").body, owner.show("rule").body) == (
+        "- one\n- two\n- three",
+        "The owner's rule",
+    )
+    assert (root / folder / "meanwhile.md").exists() and "Or not" not in (
+        root / folder / "rule.md"
+    ).read_text()
+    assert (root / folder / "leak.md").read_text() == token
+    assert token not in git(root, "cat-file", "--batch-all-objects", "--batch")
+
+
+def test_a_stale_edit_goes_to_the_inbox(world, owner, agent, folder):
+    root = checkout(world)
+    agent.edit("topic", "- ONE\n- two")
+    note = root / folder / "topic.md"
+    note.write_text(note.read_text().replace("- one", "- uno"))
+    git(root, "commit", "-qam", "Remember")
+    world.run("sync", cwd=root)
+    assert owner.show("topic").body == "- ONE\n- two"
+    assert [(item["action"], item["body"]) for item in world.json("inbox")] == [("conflict", "- uno\n- two")]
+    assert git(root, "status", "--porcelain") == ""
+
+
+def test_sixteen_checkouts_saving_at_once_lose_nothing(world, owner, folder):
+    with world.context() as context:
+        roots = [open_checkout(context) for _ in range(16)]
+    for number, root in enumerate(roots):
+        append(root / folder / "topic.md", f"- line {number}\n")
+        append(root / folder / f"own-{number}.md", f"Note {number}")
+    saving = [subprocess.Popen([MORROW, "sync"], cwd=root, stdout=subprocess.DEVNULL) for root in roots]
+    assert [process.wait() for process in saving] == [0] * 16
+    assert sorted(owner.show("topic").body.split("\n")) == sorted(
+        ["- one", "- two", *(f"- line {n}" for n in range(16))]
+    )
+    assert len(owner.list()) == 18
+
+
+def test_finished_checkouts_are_removed_but_never_with_unsaved_edits(world, owner, folder):
+    saved, unsaved, done = (checkout(world) for _ in range(3))
+    append(unsaved / folder / "draft.md", "Not saved yet")
+    append(done / folder / "MEMORY.md", "- A bullet in the index\n")
+    world.run("checkout", "--done", cwd=done)
+    for root in (saved, unsaved):
+        os.utime(root / ".git/morrow-project", (0, 0))
+    checkout(world)
+    assert [root.exists() for root in (saved, unsaved, done)] == [False, True, False]
+    assert owner.show("a-bullet-in-the-index").origin == "agent"
