@@ -10,11 +10,15 @@ from re import _parser as parser
 
 import kingfisher_sdk
 
-from morrow.safety.rule_set import HINTS
+from morrow.safety.rule_set import HINTS, is_secret
 
 MOST_WORDS = 40
+LONG_RUN = 60
+WIDEST_GAP = 300
+MOST_CHOICES = 50_000
 REPEATS = (parser.MAX_REPEAT, parser.MIN_REPEAT)
 ASCII = [chr(code) for code in range(128)]
+BYTES = {chr(code) for code in range(256)}
 CATEGORIES = {parser.CATEGORY_DIGIT: r"\d", parser.CATEGORY_WORD: r"\w", parser.CATEGORY_SPACE: r"\s"}
 
 
@@ -22,7 +26,11 @@ def patterns(rules):
     """Each rule's pattern in Python's syntax, without case flags: hints are matched in folded text."""
     details = [rules.detail(rule["id"]) for rule in rules.metadata()]
     # A rule that is tied to a file name never applies to a text.
-    return {rule["id"]: translate(rule["detection_regex"]) for rule in details if not rule["path"]}
+    return {
+        rule["id"]: translate(rule["detection_regex"])
+        for rule in details
+        if not rule["path"] and is_secret(rule["id"], visible=rule["visible"])
+    }
 
 
 def translate(pattern):
@@ -32,7 +40,7 @@ def translate(pattern):
 
 
 def letters(operator, argument):
-    """The folded characters that one step accepts, or None if it is no plain ASCII class."""
+    """The folded characters that one step accepts, or None if that is not known."""
     if operator is parser.LITERAL:
         return {chr(argument).casefold()} if argument < 128 else None
     if operator is parser.RANGE:
@@ -42,18 +50,22 @@ def letters(operator, argument):
             else None
         )
     if operator is parser.CATEGORY and argument in CATEGORIES:
-        return {letter.casefold() for letter in ASCII if re.match(CATEGORIES[argument], letter)}
+        return {letter.casefold() for letter in ASCII if re.match(CATEGORIES[argument], letter, re.ASCII)}
+    if operator is parser.IN and argument[0][0] is parser.NEGATE:
+        barred = letters(operator, argument[1:])
+        # Barring a letter in one case leaves the other, which folds to it.
+        return barred and BYTES - {letter for letter in barred if not letter.isalpha()}
     if operator is parser.IN or (operator is parser.SUBPATTERN and len(argument[3]) == 1):
         parts = [letters(*part) for part in (argument if operator is parser.IN else argument[3])]
         return None if None in parts else set().union(*parts)
     return None
 
 
-def flatten(sequence):
+def flatten(sequence, *, boundaries=False):
     for operator, argument in sequence:
         if operator is parser.SUBPATTERN:
-            yield from flatten(argument[3])
-        elif operator is not parser.AT:
+            yield from flatten(argument[3], boundaries=boundaries)
+        elif operator is not parser.AT or (boundaries and argument is parser.AT_BOUNDARY):
             yield operator, argument
 
 
@@ -109,23 +121,9 @@ def run(sequence):
     return max(choices, key=lambda choice: choice[0])
 
 
-def stray_letter(sequence, chosen):
-    """For a rule without a run, a character that it needs besides its words, such as the @ of a URL."""
-    needed = [chr(code).casefold() for operator, code in flatten(sequence) if operator is parser.LITERAL]
-    stray = [letter for letter in needed if letter not in "".join(chosen)]
-    return (1, {stray[-1]}) if stray else (0, set())
-
-
-def run_pattern(length, characters):
-    written = "".join(sorted(characters))
-    for span in ("0123456789", "abcdefghijklmnopqrstuvwxyz", "abcdef"):
-        written = written.replace(span, f"{span[0]}\x80{span[-1]}")
-    return "[" + re.escape(written).replace("\x80", "-") + f"]{{{length}}}" if length else ""
-
-
 def variants(sequence):
     """`sequence` once for each long option of its branches, since each has words and a run of its own."""
-    steps = list(flatten(sequence))
+    steps = list(flatten(sequence, boundaries=True))
     for index, (operator, argument) in enumerate(steps):
         if operator is parser.BRANCH and any(run(option)[0] > 8 for option in argument[1]):
             for option in argument[1]:
@@ -134,28 +132,84 @@ def variants(sequence):
     yield steps
 
 
-def lead(steps, needed):
-    """What stands right before the run, as a pattern. It makes up for words as common as "s."."""
-    index = next((at for at, step in enumerate(steps) if step[0] in REPEATS and run([step]) == needed), 0)
-    if not index or len(steps[index][1][2]) != 1 or not letters(*steps[index][1][2][0]):
-        return ""
-    spelled = next(filter(None, (spellings(steps[start:index]) for start in range(index))), None)
-    return f"(?:{'|'.join(map(re.escape, sorted(spelled)))})" if spelled else ""
+def alphabet(sequence):
+    """The folded characters that `sequence` can match, or None if that is not known."""
+    parts = []
+    for operator, argument in flatten(sequence):
+        if operator is parser.BRANCH:
+            parts += map(alphabet, argument[1])
+        else:
+            parts.append(alphabet(argument[2]) if operator in REPEATS else letters(operator, argument))
+    return None if None in parts else set().union(*parts)
+
+
+def class_pattern(characters):
+    if not "".join(characters).isascii():
+        return f"[^{re.escape(''.join(sorted(BYTES - characters)))}]" if characters != BYTES else "."
+    written = "".join(sorted(characters))
+    for span in ("0123456789", "abcdefghijklmnopqrstuvwxyz", "abcdef"):
+        written = written.replace(span, f"{span[0]}\x80{span[-1]}")
+    return re.escape(written) if len(written) == 1 else "[" + re.escape(written).replace("\x80", "-") + "]"
+
+
+def loosened(step):
+    """A step as a piece that accepts all it does: a pattern, and the least and most times that it repeats."""
+    if step[0] is parser.AT:
+        return r"\b", 1, 1
+    least, most = parser.SubPattern(parser.State(), [step]).getwidth()
+    if step[0] is parser.BRANCH and most > 1 and all(map(is_fixed, step[1][1])):
+        options = {shape(list(map(loosened, flatten(option)))) for option in step[1][1]}
+        return f"(?:{'|'.join(sorted(options))})", 1, 1
+    if (spelled := spellings([step])) and "" not in spelled and most > 1:
+        return f"(?:{'|'.join(map(re.escape, sorted(spelled)))})", 1, 1
+    return class_pattern(alphabet([step]) or BYTES), least, most
+
+
+def is_fixed(sequence):
+    return all(letters(*step) for step in flatten(sequence))
+
+
+def stretches(steps):
+    """Runs of pieces that every match holds, cut wherever a search could backtrack far."""
+    stretch, choices = [], 1
+    for pattern, least, most in map(loosened, steps):
+        if not stretch:
+            stretch = [(pattern, least, least)] if least else []
+        elif most - least > WIDEST_GAP or (choices := choices * (most - least + 1)) > MOST_CHOICES:
+            edge = [(pattern, least, least)] if least else []
+            yield stretch + edge
+            stretch, choices = edge, 1
+        else:
+            stretch.append((pattern, least, most))
+    yield stretch
+
+
+def shape(stretch):
+    """The stretch as a pattern, without what its end may leave out."""
+    while stretch and not stretch[-1][1]:
+        stretch = stretch[:-1]
+    counts = [(least, most) for _, least, most in stretch[:-1]] + [
+        (least, least) for _, least, _ in stretch[-1:]
+    ]
+    return "".join(
+        pattern + ("" if least == most == 1 else f"{{{least}}}" if least == most else f"{{{least},{most}}}")
+        for (pattern, _, _), (least, most) in zip(stretch, counts, strict=True)
+    )
 
 
 def derive(rules):
     hints = defaultdict(set)
     for pattern in patterns(rules).values():
         for steps in variants(parser.parse(pattern)):
-            chosen = words(steps)
-            needed = run(steps) if run(steps)[0] else stray_letter(steps, chosen)
-            key = (lead(steps, needed) if min(map(len, chosen)) < 5 else "") + run_pattern(*needed)
-            # A word that holds another adds nothing.
-            kept = hints[key] | chosen
-            hints[key] = {a for a in kept if not any(b in a for b in kept - {a})}
+            shapes = [shape(stretch) for stretch in stretches(steps)]
+            # A long run is the quickest thing to rule out.
+            length, characters = run(steps)
+            first = [f"{class_pattern(characters)}{{{length}}}"] if length > LONG_RUN else []
+            unbroken = length if "".join(characters).isalnum() else 0
+            hints[unbroken, tuple(dict.fromkeys(filter(None, first + shapes)))] |= words(steps)
     return {
         "version": kingfisher_sdk.__version__,
-        "hints": [[key, sorted(hints[key])] for key in sorted(hints)],
+        "hints": sorted([length, sorted(chosen), list(shapes)] for (length, shapes), chosen in hints.items()),
     }
 
 

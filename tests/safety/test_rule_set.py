@@ -9,6 +9,7 @@ import kingfisher_sdk
 import pytest
 
 from morrow.safety import rule_set
+from morrow.safety.view import View
 from tests import fakes
 from tests.safety import hints
 
@@ -53,15 +54,31 @@ def test_whatever_the_rule_set_finds_passes_the_hints_and_is_found(rules, scanne
     pick, library, fired = random.Random(0), kingfisher_sdk.Scanner(rules), set()
     for name, pattern in hints.patterns(rules).items():
         parsed = parser.parse(pattern)
-        for _ in range(4):
+        for _ in range(8):
             text = example(parsed, pick)
-            assert rule_set.could_match(text), name
-            assert rule_set.could_match(text.upper()), name
+            # An example need not have the word boundaries that its rule asks for.
+            if re.search(pattern, text, re.ASCII):
+                assert rule_set.could_match(text), name
+                assert rule_set.could_match(f"é ß {text.upper()}"), name
             found = [finding.secret for finding in library.scan(text) if finding.visible]
-            if "\\" not in text and found and '"' not in found[0]:
+            assert rule_set.could_match(text) or not found, name
+            if View(text).text == text and found and '"' not in found[0]:
                 fired.add(name)
                 assert scanner.find(text) or name.split(".")[1].startswith(("curl-", "generic-")), name
     assert len(fired) > len(rules) / 2
+
+
+def test_the_rule_set_knows_only_the_ascii_letters_cases(rules):
+    library, line = kingfisher_sdk.Scanner(rules), f'_token = "00{fakes.random_text(40)}"'
+    assert library.scan(f"OKTA{line}".encode())
+    assert not library.scan(f"O\N{KELVIN SIGN}TA{line}".encode())
+
+
+def test_ordinary_notes_do_not_need_the_rule_set():
+    assert not rule_set.could_match(
+        "session: 3f2b8c1e-77aa-4c1d-9e0b-5d6f7a8b9c0d\nThe client keeps its token and key in storage."
+        " Check with curl -s https://example.org/health, then tell @ana. Fixed in " + "5e1a" * 10
+    )
 
 
 def test_another_release_of_the_rule_set_is_always_consulted(tmp_path, monkeypatch):

@@ -24,6 +24,7 @@ SHAPED = [
     fakes.github_token()[:30],
     "sk-proj-" + fakes.random_text(48),
     "AIza" + fakes.random_text(35),
+    f"morrow_{random.Random(0).randbytes(5).hex()}_{random.Random(1).randbytes(24).hex()}",
     "lin_api_" + fakes.random_text(40),
 ]
 
@@ -270,3 +271,24 @@ def test_a_plain_note_loads_neither_the_rule_set_nor_dotenv(tmp_path):
         "assert not {'kingfisher_sdk', 'dotenv'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("digits", [40, 64])
+@pytest.mark.parametrize(
+    ("sentence", "is_commit"),
+    [
+        ("Fixed the refresh token in commit @@.", True),
+        ("The commit that rotates the token is @@", True),
+        ("- Commit that fixed the auth token: `@@`", True),
+        ("We dropped the token in commit: @@", True),
+        ("Never commit the token: @@", False),
+        ("The commit bot's token is @@", False),
+        ("The token for the commit is @@", False),
+        ("The commit for it is old. The token is @@", False),
+    ],
+)
+def test_a_hash_after_a_label_passes_only_where_the_sentence_calls_it_a_commit(
+    scanner, digits, sentence, is_commit
+):
+    text = sentence.replace("@@", random.Random(0).randbytes(digits // 2).hex())
+    assert (scanner.find(text) == []) == is_commit

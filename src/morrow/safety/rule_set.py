@@ -1,8 +1,8 @@
 """The maintained rule set (Kingfisher), used for scanning only: its validation would call providers.
 
 Loading it costs more than the rest of a command, so it waits until a text could match one of its rules.
-`hints.json` says what that takes: for each rule, words of which a match must hold one, and a run of
-characters that it must hold. The file is derived from the rules' own patterns.
+`hints.json` says what that takes: for each rule, how many letters and digits a match must have in a row,
+words of which it must hold one, and loose shapes that it must all hold. It is derived from the rules' patterns.
 """
 
 import json
@@ -27,6 +27,8 @@ _WINDOW = 16_384
 _OVERLAP = 4_096
 # The rule set hides the second half of a pair. Most are public ids; these are not.
 _SECRET_PARTNER = r"(?:secret|passphrase|security-token|secret-access-key)$"
+_ONLY_ALPHANUMERIC = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256))
+_AS_BYTES = re.ASCII | re.DOTALL
 _TOKEN = r"(?=[A-Za-z+/_-]{0,15}\d|[A-Za-z+/]{32})[\w+/-]{16,}=*"
 
 _loaded: "kingfisher_sdk.Scanner | None" = None
@@ -42,22 +44,33 @@ def find_by_rule_set(text: str, cache_folder: Path | None) -> Iterator[Hit]:
 
 
 def could_match(text: str) -> bool:
-    """False only if no rule of the installed rule set can match `text`."""
-    folded = text.casefold()
+    """False only if the installed rule set can find no secret in `text`."""
+    # The rule set reads bytes, and knows only the ASCII letters' cases.
+    folded = text.encode("utf-8").lower()
+    longest = max(map(len, folded.translate(_ONLY_ALPHANUMERIC).split()), default=0)
+    written = folded.decode("latin-1")
     return any(
-        any(word in folded for word in words) and re.search(run, folded) for run, words in _hints().items()
+        all(re.search(shape, written, _AS_BYTES) for shape in shapes)
+        for unbroken, words, shapes in _hints()
+        if unbroken <= longest
+        for word in words
+        if word in written
     )
 
 
+def is_secret(rule_id: str, *, visible: bool) -> bool:
+    return visible or re.search(_SECRET_PARTNER, rule_id) is not None
+
+
 @cache
-def _hints() -> dict[str, list[str]]:
-    """Words by the run that goes with them. Another release has other rules, so then any text could match."""
+def _hints() -> list[tuple[int, list[str], list[str]]]:
+    """Another release has other rules, so then any text could match."""
     derived = json.loads(HINTS.read_text(encoding="utf-8"))
     # Importing the package, or importlib.metadata, just to ask its version would cost 20 ms.
     package = find_spec("kingfisher_sdk")
     record = f"kingfisher_secret_scanner-{derived['version']}.dist-info"
     is_current = package and package.origin and Path(package.origin).parent.with_name(record).is_dir()
-    return dict(derived["hints"]) if is_current else {"": [""]}
+    return list(derived["hints"]) if is_current else [(0, [""], [])]
 
 
 def _load(cache_folder: Path | None) -> "kingfisher_sdk.Scanner":
@@ -73,7 +86,7 @@ def _load(cache_folder: Path | None) -> "kingfisher_sdk.Scanner":
 def _scan(scanner: "kingfisher_sdk.Scanner", text: str) -> Iterator[Hit]:
     data = text.encode("utf-8")
     for finding in scanner.scan(data):
-        if not (finding.visible or re.search(_SECRET_PARTNER, finding.rule_id)):
+        if not is_secret(finding.rule_id, visible=finding.visible):
             continue
         start, end = (
             len(data[: finding.location[edge]].decode("utf-8", "ignore"))

@@ -219,6 +219,12 @@ _PREFIXES = (
     *("xapp-", "AKIA", "ASIA", "AIza", "hf_", "npm_", "pypi-", "whsec_", "gsk_", "xai-", "ya29.", "SG."),
     *("dop_v1_", "eyJ"),
 )
+_OWN_TOKEN = r"morrow_[0-9a-f]{10}_[0-9a-f]{16,}+"
+# "Never commit the token: …" and "the commit bot's token is …" name no commit.
+_NAMES_COMMIT = (
+    r"(?:^|[\n.;] ?|- )(?:the )?(?:commit|revision) (?:that|which|where|for) (?:[\w'-]+ ){1,8}?"
+    r"(?:token|secret|key)(?: is| was|:) `?$|(?:in|by|at|of) (?:the )?commit: `?$"
+)
 _JSON_NUMBER = r"-?\d[\d.eE+-]{0,60}(?![^\s,}])"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----\s*+(?:[\w-]{1,20}: [^\n\"]{1,80}\s++){0,4}"
@@ -238,6 +244,8 @@ def find_by_rules(text: str) -> Iterator[Hit]:
     for prefix in _PREFIXES:
         if prefix in text:
             yield from _prefixed(prefix, text)
+    if "morrow_" in text:
+        yield from (Hit(*match.span(), "Morrow token") for match in re.finditer(_OWN_TOKEN, text))
     if "PRIVATE KEY" in text:
         yield from (Hit(*match.span(), "private key") for match in re.finditer(_PRIVATE_KEY, text))
 
@@ -250,9 +258,16 @@ def _apply(rule: Rule, text: str, searched: str) -> Iterator[tuple[int, int]]:
         candidate = candidates.read(text, lead.end(), rule.ends_at)
         # A mask in place of a bare JSON number would break the document.
         is_json_number = re.search(r'" *: *$', lead[0]) and re.compile(_JSON_NUMBER).match(text, lead.end())
-        if not is_json_number and rule.accepts(candidate):
+        if not is_json_number and rule.accepts(candidate) and not _is_commit(candidate, text):
             covered = candidates.true_end(candidate, text)
             yield candidate.start, covered
+
+
+def _is_commit(candidate: Candidate, text: str) -> bool:
+    """A full hash that its sentence calls a commit, as in "the commit that fixed the token is …"."""
+    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", candidate.text):
+        return False
+    return re.search(_NAMES_COMMIT, text[max(candidate.start - 120, 0) : candidate.start].lower()) is not None
 
 
 def _prefixed(prefix: str, text: str) -> Iterator[Hit]:
