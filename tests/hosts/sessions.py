@@ -2,15 +2,20 @@
 
 import json
 
-from tests.rig.run import CODEX_TRUSTS_HOOKS, run_host
+from tests.rig.run import CODEX_TRUST_DIALOGS, CODEX_TRUSTS_HOOKS, run_host
 
 HOSTS = ("claude", "codex", "gemini", "opencode")
-CLAUDE_READY = [
+_CLAUDE_READY = [
     {"wait": "trust this folder|for shortcuts|shift.tab"},
     {"if": "No, exit", "keys": ["Down"]},
     {"if": "trust this folder", "keys": ["Enter"], "wait": "for shortcuts|shift.tab"},
 ]
-
+_READY = {
+    "claude": _CLAUDE_READY,
+    "codex": CODEX_TRUST_DIALOGS,
+    "gemini": [{"wait": "Type your message", "timeout": 60, "sleep": 2}],
+    "opencode": [{"wait": "Ask anything", "timeout": 60, "sleep": 2}],
+}
 _HEADLESS = {"claude": ["--allowedTools=Bash,Write"], "codex": [CODEX_TRUSTS_HOOKS], "gemini": ["--yolo"]}
 
 
@@ -20,6 +25,10 @@ def session(world, host, prompt=None, *replies, args=(), **options):
     script = [*replies, {"text": "Finished.", "repeat": True}]
     options["env"] = {"HF_HUB_OFFLINE": "1"} | options.get("env", {})
     return run_host(host, world.user_home, world.project, prompt, script, args=args, **options)
+
+
+def terminal(world, host, steps, *replies, **options):
+    return session(world, host, None, *replies, tui=[*_READY[host], *steps], **options)
 
 
 def save(text, **arguments):

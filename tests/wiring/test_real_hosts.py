@@ -68,7 +68,7 @@ def test_every_hook_fires_and_every_tool_runs_without_a_prompt(wired, host):
     for tool in stand_in.TOOLS:
         name = f"mcp__morrow__{tool}"
         expected += [("PreToolUse", name), ("called", tool), ("PostToolUse", name)]
-    assert wired.calls() == [*expected, ("Stop", None)]
+    assert wired.calls() == [*expected, ("Stop", None), ("SessionEnd", None)]
     assert run.model_saw("The brief.")
 
 

@@ -15,7 +15,8 @@ from tests.wiring.owner import PROGRAM, hook_group
 
 SETTINGS, STATE = ".claude/settings.json", ".claude.json"
 HOOKS, CONFIG = ".codex/hooks.json", ".codex/config.toml"
-HOOK_FILES = {"claude": SETTINGS, "codex": HOOKS}
+GEMINI = ".gemini/settings.json"
+HOOK_FILES = {"claude": SETTINGS, "codex": HOOKS, "gemini": GEMINI}
 FOREIGN = {"hooks": {"Stop": [hook_group("other hook claude"), hook_group("other hook codex")]}}
 COMMENTED = """\
 # My settings
@@ -51,6 +52,8 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Needs modes and
         (SETTINGS, json.dumps(FOREIGN, indent=4)),
         (STATE, '{\n  "mcpServers": {},\n  "history": "\\ud83d"\n}'),
         (HOOKS, json.dumps(FOREIGN, indent=2)),
+        (GEMINI, '// Mine {\n{\n  "a": "x//y", // one, two\n  /* b */ "b": [1] // last\n}\n// End\n'),
+        (GEMINI, '{\n  "mcpServers": {\n    // Docs\n    "docs": {"command": "docs"}\n  }\n}'),
         (CONFIG, ""),
         (CONFIG, "# Only a comment"),
         (CONFIG, COMMENTED),
@@ -95,7 +98,14 @@ def test_comments_stay_with_their_tables(owner):
     assert path.read_text(encoding="utf-8") == COMMENTED + later
 
 
-@each_host
+def test_owners_file_with_the_name_of_ours_is_left_alone(owner):
+    mine = owner.write(".claude/commands/morrow.md", "Mine")
+    assert "is not Morrow's" in owner.setup("claude").todo[0]
+    owner.setup("claude", remove=True)
+    assert mine.read_bytes() == b"Mine"
+
+
+@pytest.mark.parametrize("host", HOOK_FILES)
 def test_moved_program_is_updated_in_place_between_foreign_hooks(owner, host, tmp_path):
     owner.write(HOOK_FILES[host], FOREIGN)
     owner.setup(host, morrow_home=tmp_path / "old home")

@@ -1,16 +1,15 @@
 """Commands that report on the installation and complete it."""
 
 import sys
-from collections.abc import Iterator
 
 import click
 
 from morrow.cli import output
 from morrow.cli.common import command
 from morrow.cli.output import line, say, styled
+from morrow.hosts.health import host_findings
 from morrow.hosts.hook import FAILURE_FILE
 from morrow.hosts.wiring import plan as wiring
-from morrow.model.errors import MorrowError
 from morrow.model.words import counted
 from morrow.search.model import ModelUnavailable
 from morrow.service import health
@@ -30,7 +29,7 @@ def status(context: Context) -> None:
             say("Morrow is turned off (enabled = false). `morrow config` shows where.")
         return
     state = health.status(context)
-    hosts = list(_hosts(context))
+    hosts = list(host_findings(context))
     if output.emitted(state | {"hosts": [finding._asdict() for finding in hosts]}):
         return
     search = (
@@ -44,6 +43,7 @@ def status(context: Context) -> None:
         ("Inbox", f"{state['waiting']} waiting · morrow review" if state["waiting"] else "empty"),
         ("Review", state["review"] + ("" if state["auto"] else "; agents may not write")),
         ("Search", search + (f"; {state['not_embedded']:,} to embed" if state["not_embedded"] else "")),
+        *((key.title(), state[key]) for key in ("dream", "sync") if state.get(key)),
         *((wiring.TITLES.get(host.check, "Hosts"), host.detail) for host in hosts),
         ("Home", state["home"]),
         *(("Problem", f"{path}: {reason}") for path, reason in state["problems"].items()),
@@ -55,7 +55,7 @@ def status(context: Context) -> None:
 @click.option("--fix", is_flag=True, help="Mend what can be mended.")
 def doctor(context: Context, fix: bool) -> None:
     """Check the installation. Exits 1 if there is a problem."""
-    findings = [*health.examine(context, fix=fix), *_hosts(context)]
+    findings = [*health.examine(context, fix=fix), *host_findings(context, thorough=True)]
     failure = context.storage.home / FAILURE_FILE
     if failure.is_file():
         findings.append(Finding("hooks", "warning", f"Last failure: {failure.read_text(encoding='utf-8')}"))
@@ -88,25 +88,3 @@ def fetch_model(context: Context, *, required: bool = False) -> None:
         if required:
             raise
         output.warn(str(error))
-
-
-def _hosts(context: Context) -> Iterator[Finding]:
-    variables, user_home = context.environment.variables, context.environment.user_home
-    found = wiring.detect(variables, user_home)
-    if not found:
-        yield Finding("hosts", "warning", "none found")
-    for host in found:
-        try:
-            connection = wiring.inspect(host, variables, user_home)
-        except MorrowError as error:
-            yield Finding(host, "problem", str(error))
-            continue
-        if connection.problems:
-            broken = not (connection.wired and connection.program_exists)
-            yield Finding(host, "problem" if broken else "warning", " ".join(connection.problems))
-        elif connection.wired:
-            yield Finding(
-                host, "ok", "connected" + "; its own memory is on too" * connection.native_memory_on
-            )
-        else:
-            yield Finding(host, "warning", f"not connected · morrow setup {host}")

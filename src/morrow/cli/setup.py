@@ -1,20 +1,28 @@
 """`morrow setup`: connecting hosts, and disconnecting them."""
 
+import json
 import os
 import shutil
+import sqlite3
 import sys
 import sysconfig
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from morrow.cli import output
 from morrow.cli.common import command, confirm, yes_option
+from morrow.cli.dreaming import offer_dreaming
 from morrow.cli.health import fetch_model
 from morrow.cli.output import line, say, styled
 from morrow.cli.transfer import offer, run_import
 from morrow.hosts.wiring import plan as wiring
 from morrow.hosts.wiring.apply import apply
+from morrow.hosts.wiring.commands import Launcher
+from morrow.hosts.wiring.server_entry import SERVER
 from morrow.hosts.wiring.values import Plan
 from morrow.model.errors import MorrowError, NotFound
 from morrow.safety.homes import contract_homes
@@ -22,17 +30,22 @@ from morrow.service import transfer
 from morrow.service.context import Context
 from morrow.service.embedding import embed_soon
 from morrow.service.review import waiting_count
+from morrow.service.session import note_host
 
 
 @command("setup")
 @click.argument("hosts", nargs=-1, type=click.Choice(wiring.HOSTS))
 @yes_option
 @click.option("--remove", is_flag=True, help="Take Morrow out of the hosts. Your notes stay.")
-def setup(context: Context, hosts: Sequence[str], yes: bool, remove: bool) -> None:
+@click.option("--print", "only_print", is_flag=True, help="Print the MCP settings for any other client.")
+def setup(context: Context, hosts: Sequence[str], yes: bool, remove: bool, only_print: bool) -> None:
     """Connect your coding agents to Morrow.
 
     Shows what it will change and asks first. --yes agrees to the hooks and the MCP server, and to nothing else.
     """
+    if only_print:
+        _print_settings(context)
+        return
     context.require_owner("run setup")
     environment = context.environment
     hosts = list(dict.fromkeys(hosts)) or wiring.detect(environment.variables, environment.user_home)
@@ -45,6 +58,9 @@ def setup(context: Context, hosts: Sequence[str], yes: bool, remove: bool) -> No
         raise MorrowError("Nothing was changed.")
     for plan in plans:
         apply(plan)
+        if plan.changes:
+            with suppress(MorrowError, sqlite3.Error):  # A damaged journal must not hinder removal.
+                note_host(context, plan.host, "connected")
     if remove:
         say(f"Morrow is disconnected. Your notes stay in {context.storage.home}.")
     else:
@@ -63,10 +79,27 @@ def _plan(context: Context, host: str, *, remove: bool = False, native_memory_of
         environment.variables,
         environment.user_home,
         command=_own_command(),
-        morrow_home=None if environment.home == environment.default_home else environment.home,
+        morrow_home=_moved_home(context),
         remove=remove,
         native_memory_off=native_memory_off,
     )
+
+
+def _moved_home(context: Context) -> Path | None:
+    environment = context.environment
+    return None if environment.base == environment.default_home else environment.base
+
+
+def _print_settings(context: Context) -> None:
+    program, *arguments = Launcher(_own_command(), _moved_home(context)).words("mcp")
+    server = {"command": program, "args": arguments}
+    click.echo(json.dumps({"mcpServers": {SERVER: server}}, indent=2, ensure_ascii=False))
+    for hint in (
+        "For Cursor (.cursor/mcp.json) and Claude Desktop (claude_desktop_config.json).",
+        'In VS Code (.vscode/mcp.json), the outer key is "servers".',
+        "These clients can search and read; what they save waits for your review.",
+    ):
+        line(styled(hint, dim=True), err=True)
 
 
 def _own_command() -> list[str]:
@@ -92,7 +125,10 @@ def _finish(context: Context, hosts: Sequence[str], *, ask: bool) -> None:
         output.warn("Morrow is turned off. `morrow config enabled true` turns it on.")
         return
     waiting_count(context)  # Creates the drive now, so that the first session need not wait for it.
-    fetch_model(context)
+    with ThreadPoolExecutor() as pool:
+        # The first text that may hold a secret compiles the rules, which would hold up a hook for seconds.
+        pool.submit(context.scanner.find, "curl -u")
+        fetch_model(context)
     embed_soon(context)
     for store in transfer.stores_here(context):
         if not ask:
@@ -108,4 +144,6 @@ def _finish(context: Context, hosts: Sequence[str], *, ask: bool) -> None:
                 say(f"{fact} `morrow setup {host}`, without --yes, offers to turn it off.")
             elif confirm(f"{fact} Turn it off?"):
                 apply(_plan(context, host, native_memory_off=True))
+    if ask:
+        offer_dreaming(context)
     say("Connected. New sessions will share one memory.", fg="green")

@@ -21,13 +21,17 @@ _WRAPPERS = {
     "exec": "a",
     "nice": "n",
     "nohup": "",
+    "npx": "p",
     "stdbuf": "ioe",
     "sudo": "ugChp",
     "time": "fo",
     "timeout": "sk",
+    "uvx": "p",
     "watch": "n",
     "xargs": "IndLPs",
 }
+# Two words that run the rest.
+_RUNNERS = re.compile(r"(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm|npm) exec|python[\d.]* -m")
 
 
 class Command(NamedTuple):
@@ -72,13 +76,15 @@ def _unwrapped(words: tuple[str, ...], depth: int) -> Iterator[Command]:
         yield from commands(next(scripts, ""), depth + 1)
     elif command.program in _WRAPPERS and words[:2] != ("command", "-v") and (inner := _wrapped(command)):
         yield from _unwrapped(inner, depth + 1)
+    elif words[2:] and _RUNNERS.fullmatch(f"{command.program} {words[1]}"):
+        yield from _unwrapped(_wrapped(Command(words[1:])), depth + 1)
 
 
 def _wrapped(wrapper: Command) -> tuple[str, ...]:
-    words, position = wrapper.words, 1
+    words, position, with_value = wrapper.words, 1, _WRAPPERS.get(wrapper.program, "")
     while position < len(words) and re.match(r"-|\w+=|[\d.]+[smhd]?$", words[position]):
         word = words[position]
-        position += 2 if len(word) == 2 and word[0] == "-" and word[1] in _WRAPPERS[wrapper.program] else 1
+        position += 2 if len(word) == 2 and word[0] == "-" and word[1] in with_value else 1
     return words[position:]
 
 

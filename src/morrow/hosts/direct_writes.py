@@ -5,21 +5,30 @@ This points an agent at the right tool. What slips past is still reviewed, as an
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
+from morrow.config.drives import DRIVES_FOLDER
 from morrow.config.environment import Environment
+from morrow.hosts.tools import ToolCall, path_of
 
 REASON = (
     "Morrow's files are not edited directly. Use the morrow MCP server's memory_save tool to add or change"
     " a note, and memory_delete to remove one."
 )
 
-SHELL_TOOLS = ("Bash", "PowerShell")
-FILE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-
-_PROTECTED = ("drive", "cache", "config.toml", "projects.json", "journal.db", "journal.db-wal")
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
+_PROTECTED = (
+    "drive",
+    "cache",
+    "config.toml",
+    "projects.json",
+    "drives.json",
+    "sync.json",
+    "journal.db",
+    "journal.db-wal",
+)
+_IN_A_REPOSITORY = ((".morrow", "memory"), (".morrow", "config.toml"))
 _WRITES_ALL = frozenset(
     ["rm", "rmdir", "unlink", "mv", "tee", "touch", "truncate", "mkdir", "shred", "patch"]
 )
@@ -29,25 +38,26 @@ _READING_GIT = frozenset(
 )
 
 
-def writes_to_morrow(tool: str, given: Mapping[str, object], environment: Environment) -> bool:
-    home = Path(os.path.realpath(environment.home))
-    for target in _targets(tool, given, environment):
-        path = Path(os.path.realpath(target))
-        if path == home or (path.is_relative_to(home) and path.relative_to(home).parts[0] in _PROTECTED):
-            return True
-    return False
+def writes_to_morrow(call: ToolCall, environment: Environment) -> bool:
+    base = Path(os.path.realpath(environment.base))
+    return any(_is_protected(Path(os.path.realpath(target)), base) for target in _targets(call, environment))
 
 
-def _targets(tool: str, given: Mapping[str, object], environment: Environment) -> Iterator[Path]:
-    command = str(given.get("command") or "")
-    if tool in FILE_TOOLS:
-        yield _path(str(given.get("file_path") or given.get("notebook_path")), environment.cwd, environment)
-    elif tool == "apply_patch" or tool in SHELL_TOOLS:
-        yield from (_path(name, environment.cwd, environment) for name in re.findall(_PATCHED_FILE, command))
+def _is_protected(path: Path, base: Path) -> bool:
+    if not path.is_relative_to(base):
+        return any(pair in _IN_A_REPOSITORY for pair in pairwise(path.parts))
+    parts = path.relative_to(base).parts
+    # A named drive is a whole home of its own.
+    parts = parts[2:] if parts[:1] == (DRIVES_FOLDER,) else parts
+    return not parts or parts[0] in _PROTECTED
+
+
+def _targets(call: ToolCall, environment: Environment) -> Iterator[Path]:
+    yield from (path_of(name, environment.cwd, environment) for name in call.writes)
     # The parser is loaded only for a command that could concern us.
-    mentions = environment.home.name in command or "MORROW_HOME" in command
-    if tool in SHELL_TOOLS and (mentions or environment.cwd.is_relative_to(environment.home)):
-        yield from _shell_targets(command, environment)
+    mentions = any(name in call.command for name in (environment.base.name, ".morrow", "MORROW_HOME"))
+    if call.command and (mentions or environment.cwd.is_relative_to(environment.base)):
+        yield from _shell_targets(call.command, environment)
 
 
 def _shell_targets(line: str, environment: Environment) -> Iterator[Path]:
@@ -59,7 +69,7 @@ def _shell_targets(line: str, environment: Environment) -> Iterator[Path]:
         operands = [word for word in words if not word.startswith("-")]
         written = [command.writes] if command.writes and not command.writes.isdigit() else []
         if program in ("cd", "pushd") and operands:
-            folder = _path(operands[0], folder, environment)
+            folder = path_of(operands[0], folder, environment)
         elif program in _WRITES_ALL:
             written = operands
         elif program in _WRITES_LAST:
@@ -72,10 +82,4 @@ def _shell_targets(line: str, environment: Environment) -> Iterator[Path]:
             written = operands[:1]
         elif program == "git" and not _READING_GIT.intersection(operands):
             written = [operands[0] if words[:1] == ("-C",) and operands else "."]
-        yield from (_path(word, folder, environment) for word in written)
-
-
-def _path(word: str, folder: Path, environment: Environment) -> Path:
-    word = re.sub(r"^\$(?:MORROW_HOME\b|\{MORROW_HOME[^}]*\})", lambda _: str(environment.home), word)
-    word = re.sub(r"^(?:~(?=/|$)|\$HOME\b|\$\{HOME\})", lambda _: str(environment.user_home), word)
-    return folder / word.replace("\0", "")
+        yield from (path_of(word, folder, environment) for word in written)

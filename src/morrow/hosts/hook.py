@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from morrow.config.environment import Environment, read_environment
-from morrow.hosts.events import HANDLERS, Answer, Payload
+from morrow.formats.stores.folders import codex_folder, hooks_file
+from morrow.hosts.answer import Answer, Payload, host_output
+from morrow.hosts.events import HANDLERS, handler
 from morrow.model.change import Actor
 from morrow.model.errors import InvalidInput, MorrowError
 from morrow.service.context import Context
@@ -16,20 +19,25 @@ from morrow.service.storage import Storage
 FAILURE_FILE = "hook-failure.txt"
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
 _LOCK_SECONDS = 1.5
-_MOST_LINES = 6
 
 
 def run_hook(host: str, home: str | None) -> None:
     event, answer = "", Answer()
+    payload: Payload = {}
     try:
         payload = _read_payload()
         event = str(payload.get("hook_event_name"))
         cwd = payload.get("cwd")
         answer = _answer(host, event, payload, read_environment(home, cwd if isinstance(cwd, str) else None))
     except Exception as error:
+        from morrow.hosts.chat_syntax import parse_request
+
         answer = _failure(error, event, read_environment(home, os.sep).home)
+        # Told every time, or the owner would believe that the note was saved.
+        if parse_request(str(payload.get("prompt"))) and event in ("UserPromptSubmit", "BeforeAgent"):
+            answer = Answer(reply=f"That was not done: {_cause(error)}")
     with suppress(OSError):
-        print(json.dumps(_output(event, answer), ensure_ascii=False), flush=True)
+        print(json.dumps(host_output(host, event, answer), ensure_ascii=False), flush=True)
 
 
 def _read_payload() -> Payload:
@@ -45,29 +53,42 @@ def _read_payload() -> Payload:
 def _answer(host: str, event: str, payload: Payload, environment: Environment) -> Answer:
     if event not in HANDLERS or environment.dreaming or _is_native_memory_agent(environment):
         return Answer()
+    if _is_second_copy(host, environment):
+        return Answer()
     storage = Storage(environment.home, lock_seconds=_LOCK_SECONDS)
     context = Context(storage, environment, Actor("agent", host, str(payload.get("session_id") or "")))
     if not context.settings.enabled:
         return Answer()
     try:
-        answer = HANDLERS[event](context, payload)
+        answer = handler(event)(context, payload)
     finally:
         storage.close()
-    if event == "SessionStart":
+    if event in ("SessionStart", "BeforeAgent"):
         (environment.home / FAILURE_FILE).unlink(missing_ok=True)
     return answer
 
 
 def _is_native_memory_agent(environment: Environment) -> bool:
     """Codex's own memory agent fires our hooks, and would copy our notes past the owner's review."""
-    codex_home = environment.variables.get("CODEX_HOME") or environment.user_home / ".codex"
+    codex_home = codex_folder(environment.variables, environment.user_home)
     return environment.cwd.name == "memories" and environment.cwd.parent == Path(os.path.realpath(codex_home))
+
+
+def _is_second_copy(host: str, environment: Environment) -> bool:
+    """The hooks of the plugin or extension stand back where `morrow setup` has added its own."""
+    variables = environment.variables
+    if not (variables.get("CLAUDE_PLUGIN_ROOT") or variables.get("MORROW_EXTENSION")):
+        return False
+    try:
+        settings = hooks_file(host, variables, environment.user_home).read_bytes()
+    except OSError:
+        return False
+    return bool(re.search(rb"morrow[^\n]{0,500}? '?hook'? '?%b\b" % host.encode(), settings))
 
 
 def _failure(error: Exception, event: str, home: Path) -> Answer:
     """Tell the owner, unless they have been told this already."""
-    # Only our own messages are known to hold no secret.
-    cause = str(error) if isinstance(error, MorrowError) else f"{type(error).__name__}. Run `morrow doctor`."
+    cause = _cause(error)
     print(f"morrow: {cause}", file=sys.stderr)
     told = home / FAILURE_FILE
     try:
@@ -83,19 +104,6 @@ def _failure(error: Exception, event: str, home: Path) -> Answer:
     return Answer(for_owner=(f"Memory is not available: {cause}",))
 
 
-def _output(event: str, answer: Answer) -> dict[str, object]:
-    """Codex drops the whole output over one unknown field, so nothing empty is sent."""
-    output: dict[str, object] = {}
-    if answer.for_model:
-        output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": answer.for_model}
-    if answer.denial:
-        decision = {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
-        output["hookSpecificOutput"] = {"hookEventName": event, **decision}
-    if answer.for_owner:
-        from morrow.safety.hidden import reveal
-
-        lines = list(answer.for_owner)
-        if len(lines) > _MOST_LINES:
-            lines[_MOST_LINES - 2 : -1] = [f"…and {len(lines) - _MOST_LINES + 1} more · morrow log"]
-        output["systemMessage"] = "\n".join(f"Morrow: {reveal(line)[:500]}" for line in lines)
-    return output
+def _cause(error: Exception) -> str:
+    """Only our own messages are known to hold no secret."""
+    return str(error) if isinstance(error, MorrowError) else f"{type(error).__name__}. Run `morrow doctor`."

@@ -1,6 +1,8 @@
 """Bookkeeping for a live session: its tool calls, and the lines that its owner should see."""
 
-from morrow.journal import deliveries, notices
+from typing import Literal
+
+from morrow.journal import deliveries, marks, notices, state
 from morrow.service.context import Context
 from morrow.service.use_case import reading
 
@@ -11,12 +13,34 @@ def take_notices(context: Context, *, receipts: bool = False) -> list[str]:
 
 
 def note_tool_call(context: Context, call_id: str) -> None:
-    deliveries.add_tool_call(context.storage.journal, call_id, context.actor.session)
+    deliveries.add_tool_call(context.storage.journal, call_id or _latest_call(context), context.actor.session)
 
 
 @reading
 def session_of_tool_call(context: Context, call_id: str) -> str:
-    return deliveries.session_of_tool_call(context.storage.journal, call_id)
+    return deliveries.session_of_tool_call(context.storage.journal, call_id or _latest_call(context))
+
+
+def _latest_call(context: Context) -> str:
+    """Gemini CLI and OpenCode give a call no id, so it is taken for the last that their hooks saw here."""
+    return f"{context.actor.via} {context.project.workspace}"
+
+
+def mark(context: Context, key: str) -> str:
+    return marks.get(context.storage.journal, context.actor.session, key)
+
+
+def set_mark(context: Context, key: str, value: str) -> None:
+    marks.put(context.storage.journal, context.actor.session, key, value)
+
+
+def note_host(context: Context, host: str, event: Literal["connected", "fired"]) -> None:
+    state.put(context.storage.journal, f"{host} {event}", context.now())
+
+
+def host_time(context: Context, host: str, event: Literal["connected", "fired"]) -> str:
+    """When `setup` last changed the host, or one of its hooks last ran; "" for never."""
+    return state.get(context.storage.journal, f"{host} {event}")
 
 
 @reading

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from morrow.formats.index import OUR_SOURCE
 from morrow.formats.note import describe
 from morrow.formats.stores.files import CODEX_SUMMARY, GEMINI_FILE, Left, Page
 from morrow.formats.stores.links import LINK, Targets
@@ -13,7 +14,6 @@ from morrow.model.note import NoteType
 
 GEMINI_HEADING = "Gemini Added Memories"
 
-_OUR_ENTRY = "[source: morrow:"
 _CODEX_INDEX_HEADING = re.compile(r"What.s in Memory", re.IGNORECASE)
 
 
@@ -61,7 +61,7 @@ def _entries(page: Page, lines: list[Line], targets: Targets, left: Left) -> lis
     found = []
     for bullet in bullets(lines):
         first = bullet[0]
-        mentions_a_note = first.number < start and not _only_lists(first) and _OUR_ENTRY not in first.text
+        mentions_a_note = first.number < start and not _only_lists(first) and OUR_SOURCE not in first.text
         if first.number in loose or mentions_a_note:
             found.append(_bullet(page, bullet))
             for line in bullet:

@@ -6,49 +6,46 @@ Morrow reads that trust and never grants it.
 import hashlib
 import json
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from morrow.formats.stores.folders import codex_folder, hooks_file
 from morrow.hosts.wiring.commands import Launcher
-from morrow.hosts.wiring.hook_entries import Hook, HookEntries, tool_matcher
-from morrow.hosts.wiring.host_settings import HostSettings, Switch
+from morrow.hosts.wiring.hook_entries import TURN_END_SECONDS, Hook, HookEntries, Need, tool_matcher
+from morrow.hosts.wiring.host_settings import HookSettings, Switch
 from morrow.hosts.wiring.server_entry import ALLOW_TOOLS, SERVER, ServerEntry
 from morrow.hosts.wiring.settings_file import SettingsFile, Table
 
 # No SubagentStart: a subagent copies its parent's history, with the brief in it.
-_MATCHERS = {
-    "SessionStart": None,
-    "UserPromptSubmit": None,
-    "PreToolUse": tool_matcher("Bash", "apply_patch"),
-    "PostToolUse": tool_matcher(),
-    "Stop": None,
+NEEDS = {
+    "SessionStart": Need(),
+    "UserPromptSubmit": Need(),
+    "PreToolUse": Need(tool_matcher("Bash", "apply_patch", "mcp__morrow__.*")),
+    "PostToolUse": Need(tool_matcher("mcp__morrow__.*")),
+    "PreCompact": Need(),
+    "Stop": Need(timeout=TURN_END_SECONDS),
+    "SessionEnd": Need(timeout=3),
 }
 _DEFAULT_TIMEOUT = 600
 _HOW_TO_TRUST = 'start `codex` and trust them under "Hooks need review" (or /hooks)'
 
 
-class CodexSettings(HostSettings):
+class CodexSettings(HookSettings):
     title = "Codex"
+    folder = staticmethod(codex_folder)
 
     def __init__(self, environ: Mapping[str, str], home: Path, launcher: Launcher) -> None:
-        folder = self.folder(environ, home)
-        self._config = SettingsFile(folder / "config.toml")
-        self._hooks_file = SettingsFile(folder / "hooks.json", allows_bom=False)
+        self._config = SettingsFile(self.folder(environ, home) / "config.toml")
+        self._hooks_file = SettingsFile(hooks_file("codex", environ, home), allows_bom=False)
         self.files = [self._hooks_file, self._config]
-        self.hooks = HookEntries(self._hooks_file, "codex", launcher, _MATCHERS)
+        self.hooks = HookEntries(self._hooks_file, "codex", launcher, NEEDS, "powershell")
         self.server = ServerEntry(self._config, "mcp_servers", "codex", launcher)
         self.memory_switch = Switch(self._config, ("features", "memories"), default=False)
 
-    @staticmethod
-    def folder(environ: Mapping[str, str], home: Path) -> Path:
-        return Path(environ.get("CODEX_HOME") or home / ".codex")
-
     def connect(self) -> None:
-        self.hooks.add("powershell" if sys.platform == "win32" else "posix")
+        super().connect()
         if self._hooks_file.has_bom:
             self._hooks_file.edits.append("drop the byte-order mark, which makes Codex ignore the file")
-        self.server.add()
         self._config.put(
             "mcp_servers", SERVER, "default_tools_approval_mode", value="approve", edit=ALLOW_TOOLS
         )
@@ -59,8 +56,7 @@ class CodexSettings(HostSettings):
                 edit = "forget the trust in Morrow's hooks"
                 self._config.put("hooks", "state", self._state_key(hook), value=None, edit=edit)
         before = [_place(hook) for hook in self.hooks.every() if not self.hooks.is_ours(hook)]
-        self.hooks.remove()
-        self.server.remove()
+        super().disconnect()
         after = zip(before, self.hooks.every(), strict=True)
         moved = ", ".join(dict.fromkeys(hook.event for place, hook in after if place != _place(hook)))
         if not moved:

@@ -1,6 +1,7 @@
-"""Morrow's entries in the `hooks` table that Claude Code and Codex share. Other hooks keep their order."""
+"""Morrow's entries in the `hooks` table that three hosts share. Other hooks keep their order."""
 
 import copy
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +9,16 @@ from typing import NamedTuple
 from morrow.hosts.wiring.commands import Launcher, Shell, command_line, words_of
 from morrow.hosts.wiring.settings_file import SettingsFile, Table
 
-TIMEOUT_SECONDS = 30
+
+class Need(NamedTuple):
+    """An event's entry: the tools or triggers that it is for, and a timeout in the host's unit."""
+
+    matcher: str | None = None
+    timeout: int = 30
+
+
+# In verified mode, the owner's checks run at the end of a turn.
+TURN_END_SECONDS = 3_600
 
 
 class Hook(NamedTuple):
@@ -25,7 +35,7 @@ class Hook(NamedTuple):
 
 
 def tool_matcher(*tools: str) -> str:
-    return f"^({'|'.join([*tools, 'mcp__morrow__.*'])})$"
+    return f"^({'|'.join(tools)})$"
 
 
 @dataclass(frozen=True)
@@ -33,8 +43,8 @@ class HookEntries:
     file: SettingsFile
     host: str
     launcher: Launcher
-    matchers: Mapping[str, str | None]
-    """The events that Morrow needs, each with the tools that it needs them for."""
+    needs: Mapping[str, Need]
+    shell_on_windows: Shell
 
     def every(self) -> Iterator[Hook]:
         for event in self.file.get("hooks", like={}):
@@ -48,13 +58,14 @@ class HookEntries:
         return list(filter(self.is_ours, self.every()))
 
     def complete(self) -> bool:
-        return {hook.event for hook in self.ours()} >= self.matchers.keys()
+        return {hook.event for hook in self.ours()} >= self.needs.keys()
 
-    def add(self, shell: Shell) -> None:
+    def add(self) -> None:
         """Append a hook for each event, or update ours where it stands: Codex trusts a hook by its place."""
+        shell = self.shell_on_windows if sys.platform == "win32" else "posix"
         command = command_line(self.launcher.words("hook", self.host), shell)
-        edit = "update Morrow's hooks" if self.ours() else f"add Morrow's hooks ({', '.join(self.matchers)})"
-        for event, matcher in self.matchers.items():
+        edit = "update Morrow's hooks" if self.ours() else f"add Morrow's hooks for {len(self.needs)} events"
+        for event, (matcher, timeout) in self.needs.items():
             groups = copy.deepcopy(self.file.get("hooks", event, like=[]))
             for_tools = {"matcher": matcher} if matcher else {}
             ours = list(filter(self.is_ours, _hooks_in(event, groups)))
@@ -63,7 +74,7 @@ class HookEntries:
                 if len(hook.group["hooks"]) == 1:
                     hook.group.update(for_tools)
             if not ours:
-                handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+                handler = {"type": "command", "command": command, "timeout": timeout}
                 groups.append({**for_tools, "hooks": [handler]})
             self.file.put("hooks", event, value=groups, edit=edit)
 

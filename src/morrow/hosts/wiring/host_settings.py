@@ -1,12 +1,13 @@
 """What each host's module provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from morrow.hosts.wiring.commands import Launcher
 from morrow.hosts.wiring.hook_entries import HookEntries
+from morrow.hosts.wiring.own_file import OwnFile
 from morrow.hosts.wiring.server_entry import ServerEntry
 from morrow.hosts.wiring.settings_file import SettingsFile
 
@@ -24,10 +25,9 @@ class HostSettings(ABC):
     """A host's settings files, read once. The methods edit them in memory only."""
 
     title: ClassVar[str]
-    files: list[SettingsFile]
-    hooks: HookEntries
-    server: ServerEntry
-    memory_switch: Switch
+    files: Sequence[SettingsFile] = ()
+    own_files: Sequence[OwnFile] = ()
+    memory_switch: Switch | None = None
 
     @abstractmethod
     def __init__(self, environ: Mapping[str, str], home: Path, launcher: Launcher) -> None: ...
@@ -37,18 +37,52 @@ class HostSettings(ABC):
     def folder(environ: Mapping[str, str], home: Path) -> Path: ...
 
     @abstractmethod
-    def connect(self) -> None: ...
+    def programs(self) -> list[str]:
+        """What each of Morrow's entries starts."""
 
     @abstractmethod
+    def is_wired(self) -> bool: ...
+
+    def connect(self) -> None:
+        for file in self.own_files:
+            file.add()
+
     def disconnect(self) -> list[str]:
         """Take Morrow out, and return what the owner must do because of it."""
+        for file in self.own_files:
+            file.remove()
+        return []
 
-    @abstractmethod
     def obstacles(self) -> list[str]:
         """What only the owner can change, and keeps a connected host from using Morrow."""
+        foreign = (file.path for file in self.own_files if file.is_foreign)
+        return [f"{path} is not Morrow's: move it away and run `morrow setup` again." for path in foreign]
 
     def hooks_trusted(self) -> bool | None:
         return None
 
     def native_memory_on(self) -> bool:
-        return self.memory_switch.is_on()
+        return bool(self.memory_switch and self.memory_switch.is_on())
+
+
+class HookSettings(HostSettings):
+    """A host whose settings list its hooks and its MCP servers."""
+
+    hooks: HookEntries
+    server: ServerEntry
+
+    def programs(self) -> list[str]:
+        return [hook.words[0] for hook in self.hooks.ours()] + self.server.words()[:1]
+
+    def is_wired(self) -> bool:
+        return bool(self.server.words()) and self.hooks.complete()
+
+    def connect(self) -> None:
+        self.hooks.add()
+        self.server.add()
+        super().connect()
+
+    def disconnect(self) -> list[str]:
+        self.hooks.remove()
+        self.server.remove()
+        return super().disconnect()

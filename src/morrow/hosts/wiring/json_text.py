@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 _DECODER = json.JSONDecoder()
 _SPACE = " \t\r\n"
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _FIRST_INDENT = re.compile(r"\s*\{[ \t\r]*\n\s*?([ \t]*)\"")
 
 
@@ -37,32 +38,41 @@ class _Layout(NamedTuple):
         return json.dumps(value, ensure_ascii=False, indent=self.step).replace("\n", "\n" + self.margin)
 
 
+def blanked(text: str) -> str:
+    """`text` with spaces for its comments, which Gemini CLI allows. Everything keeps its place."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+
 def patched(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     """`text`, which holds `old`, changed to hold `new`. New keys go last."""
-    source = text.strip(_SPACE)
-    indent = _FIRST_INDENT.match(text)
+    bare = blanked(text)
+    start, end = len(bare) - len(bare.lstrip(_SPACE)), len(bare.rstrip(_SPACE))
+    indent = _FIRST_INDENT.match(bare)
     layout = _Layout(indent[1] if indent else "  ", margin="")
-    if not source:
+    if not end:
         return layout.written(new) + "\n"
-    start = text.index(source)
-    return text[:start] + _patched(source, old, new, layout) + text[start + len(source) :]
+    return text[:start] + _patched(text[start:end], old, new, layout) + text[end:]
 
 
 def _patched(source: str, old: Any, new: Any, layout: _Layout) -> str:
     if old == new:
         return source
+    if not old and blanked(source) != source:
+        # An empty container's comments go before what now fills it.
+        return source[:-1] + layout.written(new)[1:]
     if not (old and new and isinstance(old, dict | list) and type(old) is type(new)):
         return layout.written(new)
     items = list(_items(source))
-    first, later = items[0].lead, items[-1].lead if len(items) > 1 else "," + (items[0].lead or " ")
+    spacing = blanked(items[-1].lead).rpartition(",")[2]
+    first, later = items[0].lead, "," + (spacing[spacing.rfind("\n") :] or " " * (len(items) == 1))
     parts: list[str] = []
     for item, label, value in _members(items, new) if isinstance(new, dict) else _elements(items, new):
-        lead = first if not parts else item.lead if item and "," in item.lead else later
+        lead = first if not parts else item.lead if item and "," in blanked(item.lead) else later
         inner = layout.below(lead)
         parts.append(
             lead + label + (_patched(item.source, item.value, value, inner) if item else inner.written(value))
         )
-    return source[0] + "".join(parts) + source[len(source[:-1].rstrip(_SPACE)) :]
+    return source[0] + "".join(parts) + source[len(blanked(source)[:-1].rstrip(_SPACE)) :]
 
 
 def _members(items: list[_Item], new: dict[str, Any]) -> Iterator[tuple[_Item | None, str, Any]]:
@@ -85,13 +95,13 @@ def _elements(items: list[_Item], new: list[Any]) -> Iterator[tuple[_Item | None
 
 
 def _items(source: str) -> Iterator[_Item]:
-    end = 1
-    while source[start := _skip(source, end)] not in "]}":
+    end, bare = 1, blanked(source)
+    while bare[start := _skip(bare, end)] not in "]}":
         lead, key, value_start = source[end:start], "", start
         if source[0] == "{":
-            key, key_end = _DECODER.raw_decode(source, start)
-            value_start = _skip(source, key_end)
-        value, end = _DECODER.raw_decode(source, value_start)
+            key, key_end = _DECODER.raw_decode(bare, start)
+            value_start = _skip(bare, key_end)
+        value, end = _DECODER.raw_decode(bare, value_start)
         yield _Item(lead, source[start:value_start], source[value_start:end], key, value)
 
 

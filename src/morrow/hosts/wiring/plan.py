@@ -8,12 +8,19 @@ from pathlib import Path
 from morrow.hosts.wiring.claude import ClaudeSettings
 from morrow.hosts.wiring.codex import CodexSettings
 from morrow.hosts.wiring.commands import Launcher
+from morrow.hosts.wiring.gemini import GeminiSettings
 from morrow.hosts.wiring.host_settings import HostSettings
+from morrow.hosts.wiring.opencode import OpenCodeSettings
 from morrow.hosts.wiring.record import Record
 from morrow.hosts.wiring.values import Connection, FileChange, Plan
 from morrow.model.errors import InvalidInput
 
-_SETTINGS: dict[str, type[HostSettings]] = {"claude": ClaudeSettings, "codex": CodexSettings}
+_SETTINGS: dict[str, type[HostSettings]] = {
+    "claude": ClaudeSettings,
+    "codex": CodexSettings,
+    "gemini": GeminiSettings,
+    "opencode": OpenCodeSettings,
+}
 
 HOSTS = tuple(_SETTINGS)
 TITLES = {host: settings.title for host, settings in _SETTINGS.items()}
@@ -51,12 +58,11 @@ def plan(
 def inspect(host: str, environ: Mapping[str, str], home: Path, *, command: Sequence[str] = ()) -> Connection:
     """How `host` is connected now. `command` is needed only for a program that is not named morrow."""
     settings = _read(host, environ, home, Launcher(command))
-    server = settings.server.words()
-    programs = [hook.words[0] for hook in settings.hooks.ours()] + server[:1]
+    programs = settings.programs()
     gone = [
         program for program in programs if not shutil.which(program, path=environ.get("PATH", os.defpath))
     ]
-    wired = bool(server) and settings.hooks.complete()
+    wired = settings.is_wired()
     problems = settings.obstacles() if programs else []
     if programs and not wired:
         problems.append(f"{settings.title} is only partly connected: run `morrow setup {host}`.")
@@ -88,7 +94,8 @@ def _connect(
     for file in settings.files:
         record.note_filled(file)
     # The record is written first and removed last, so an interrupted run can still be undone.
-    return [file.change() for file in (record.file, *settings.files)], settings.obstacles()
+    changes = [file.change() for file in (record.file, *settings.files)]
+    return [*changes, *(file.change for file in settings.own_files)], settings.obstacles()
 
 
 def _disconnect(settings: HostSettings, record: Record) -> tuple[list[FileChange | None], list[str]]:
@@ -96,4 +103,4 @@ def _disconnect(settings: HostSettings, record: Record) -> tuple[list[FileChange
     record.restore_memory(settings)
     changes = [file.change(keep_empty=record.found_empty(file)) for file in settings.files]
     record.clear()
-    return [*changes, record.file.change()], todo
+    return [*changes, *(file.change for file in settings.own_files), record.file.change()], todo

@@ -28,14 +28,14 @@ class Record:
 
     def turn_memory_off(self, settings: HostSettings) -> None:
         switch = settings.memory_switch
-        if switch.is_on():
+        if switch and switch.is_on():
             is_set = switch.keys[-1] in switch.file.get(*switch.keys[:-1], like={})
             self.file.put(_MEMORY, value="on" if is_set else "unset", edit=_NOTE)
             switch.file.put(*switch.keys, value=False, edit=f"turn off {settings.title}'s own memory")
 
     def restore_memory(self, settings: HostSettings) -> None:
         switch, was = settings.memory_switch, self.file.get(_MEMORY, like="")
-        if was and not switch.is_on():
+        if was and switch and not switch.is_on():
             edit = f"turn {settings.title}'s own memory back on"
             switch.file.put(*switch.keys, value=True if was == "on" else None, edit=edit)
 

@@ -19,10 +19,11 @@ BOM = "\ufeff"
 
 
 class SettingsFile:
-    def __init__(self, path: Path, *, allows_bom: bool = True) -> None:
+    def __init__(self, path: Path, *, allows_bom: bool = True, allows_comments: bool = False) -> None:
         self.path = path
         self._is_toml = path.suffix == ".toml"
         self._allows_bom = allows_bom
+        self._allows_comments = allows_comments
         self._before = self._read()
         text = self._decoded()
         self.has_bom = text.startswith(BOM)
@@ -88,11 +89,12 @@ class SettingsFile:
             raise self.malformed(f"is not UTF-8 at line {line}") from None
 
     def _parsed(self) -> Table:
+        text = json_text.blanked(self._text) if self._allows_comments else self._text
         if not self._text.strip():
             return {}
         # A parser's own message may quote the file, so only its line number is used.
         try:
-            data = tomllib.loads(self._text) if self._is_toml else json.loads(self._text)
+            data = tomllib.loads(text) if self._is_toml else json.loads(text)
         except json.JSONDecodeError as error:
             raise self.malformed(f"is not valid JSON at line {error.lineno}") from None
         except tomllib.TOMLDecodeError as error:

@@ -1,0 +1,82 @@
+"""Each host's tools, and what a call to one would run, read or write."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from morrow.config.environment import Environment
+from morrow.hosts.answer import Payload
+
+MAX_COMMAND_WORDS = 200
+
+_SHELLS = ("Bash", "PowerShell", "run_shell_command", "bash")
+_WRITERS = (
+    "Write",
+    "Edit",
+    "MultiEdit",
+    "NotebookEdit",
+    "write_file",
+    "replace",
+    "write",
+    "edit",
+    "multiedit",
+)
+_READERS = ("Read", "read_file", "read")
+_SKILLS = ("Skill", "activate_skill", "skill")
+# What an agent gives these comes back to the prompt hook looking as if it had been typed.
+PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage", "RemoteTrigger")
+_OURS = ("mcp__morrow__", "mcp__plugin_morrow_morrow__", "mcp_morrow_", "morrow_memory_")
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)"
+
+
+class ToolCall(NamedTuple):
+    is_ours: bool = False
+    command: str = ""
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    skill: str = ""
+    prompts: tuple[str, ...] = ()
+
+
+def tool_call(payload: Payload) -> ToolCall:
+    tool, given = str(payload.get("tool_name")), payload.get("tool_input")
+    texts = {k: v for k, v in given.items() if isinstance(v, str)} if isinstance(given, dict) else {}
+    file = tuple(texts[key] for key in ("file_path", "filePath", "notebook_path") if key in texts)
+    command = texts.get("command") or texts.get("patchText", "")
+    patched = tuple(map(str.strip, re.findall(_PATCHED_FILE, command))) if "*** " in command else ()
+    return ToolCall(
+        is_ours=tool.startswith(_OURS),
+        command=command if tool in _SHELLS else "",
+        reads=file if tool in _READERS else (),
+        writes=file if tool in _WRITERS else patched,
+        skill=texts.get("skill") or texts.get("name", "") if tool in _SKILLS else "",
+        prompts=tuple(texts.values()) if tool in PROMPTING_TOOLS else (),
+    )
+
+
+def files_touched(call: ToolCall, environment: Environment) -> Iterator[Path]:
+    """Those that a shell command names count too: Codex reads with `cat` and `sed`."""
+    yield from (path_of(name, environment.cwd, environment) for name in (*call.reads, *call.writes))
+    words = re.finditer(r"""'([^']+)'|"([^"]+)"|([^\s'";|&<>()=]+)""", call.command)
+    for word in islice(words, MAX_COMMAND_WORDS):
+        if os.path.isfile(path := path_of(word[word.lastindex or 0], environment.cwd, environment)):
+            yield path
+
+
+def skill_used(call: ToolCall, environment: Environment) -> str:
+    """A host without a tool for skills reads their files."""
+    if call.skill or not any("SKILL.md" in text for text in (call.command, *call.reads)):
+        return call.skill
+    return next(
+        (file.parent.name for file in files_touched(call, environment) if file.name == "SKILL.md"), ""
+    )
+
+
+def path_of(word: str, folder: Path, environment: Environment) -> Path:
+    if word.startswith(("$", "~")):
+        word = re.sub(r"^\$(?:MORROW_HOME\b|\{MORROW_HOME[^}]*\})", lambda _: str(environment.home), word)
+        word = re.sub(r"^(?:~(?=/|$)|\$HOME\b|\$\{HOME\})", lambda _: str(environment.user_home), word)
+    return folder / word.replace("\0", "")

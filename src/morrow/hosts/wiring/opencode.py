@@ -1,0 +1,32 @@
+"""OpenCode: one plugin file, which relays its events and registers the MCP server and the command."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from morrow.formats.stores.folders import opencode_settings_folder
+from morrow.hosts.wiring.commands import Launcher
+from morrow.hosts.wiring.host_settings import HostSettings
+from morrow.hosts.wiring.own_file import OwnFile, template
+
+_PROGRAM = re.compile(r'^const MORROW = \[("(?:[^"\\\n]|\\.)*").*$', re.MULTILINE)
+
+
+class OpenCodeSettings(HostSettings):
+    title = "OpenCode"
+    folder = staticmethod(opencode_settings_folder)
+
+    def __init__(self, environ: Mapping[str, str], home: Path, launcher: Launcher) -> None:
+        text = _PROGRAM.sub(
+            lambda _: f"const MORROW = {json.dumps(launcher.words())}", template("opencode.js")
+        )
+        purpose = "Morrow's plugin: hooks, /morrow, and memory tools that run without a permission prompt"
+        self._plugin = OwnFile(self.folder(environ, home) / "plugins/morrow.js", text, purpose)
+        self.own_files = [self._plugin]
+
+    def programs(self) -> list[str]:
+        return list(map(json.loads, _PROGRAM.findall((self._plugin.found or b"").decode("utf-8", "replace"))))
+
+    def is_wired(self) -> bool:
+        return bool(self.programs())

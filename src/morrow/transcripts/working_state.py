@@ -1,0 +1,112 @@
+"""Where a job stands, read from its transcript without a model."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from morrow.formats.delivery import cut, size
+from morrow.model.handoff import Item, Section
+from morrow.safety.flags import flags
+from morrow.transcripts.session import Turn
+
+MESSAGE_BYTES = 1_200
+LINE_BYTES = 300
+
+_MOST = {"instructions": 40, "decisions": 6, "files": 30, "failing": 5, "next": 5}
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+(?=\D)|\n")
+_DECISION = re.compile(
+    r"(?i)\b(?:decided|decision|chose|opted|settled on|go(?:ing)? with|went with|switch(?:ed|ing) to|instead of"
+    r"|rather than|root cause|(?:I|we)(?:'ll| will) (?:use|keep))\b"
+)
+_NEXT = re.compile(r"(?i)\b(?:next|remain(?:s|ing)|to-?do|still (?:needs?|ha(?:s|ve) to|to do)|left to)\b")
+_LIST_ITEM = re.compile(r"\s*(?:[-*]|\d{1,2}[.)])\s+")
+_ERROR = re.compile(r"(?i)error|fail|fatal|not found|no such|denied")
+_ASSENT = re.compile(
+    r"(?i)(?:y|yes|ok(?:ay)?|go(?: on| ahead)?|continue|proceed|thanks?(?: you)?|hi|hello)[.! ]*"
+)
+_OUR_COMMAND = re.compile(r"[/$]morrow\b")
+
+Numbered = tuple[int, Turn]
+
+
+def working_state(turns: Iterable[Turn], root: str, mask: Callable[[str], str]) -> list[Item]:
+    """`mask` sees each text before it is cut, since half a secret would escape it."""
+    state = _State()
+    for number, turn in enumerate(turns, 1):
+        state.take(number, turn)
+    found: dict[Section, list[tuple[int, str]]] = {
+        "goal": state.goal,
+        "instructions": list(state.instructions),
+        "decisions": list(state.decisions),
+        "files": [(n, path.removeprefix(root + os.sep)) for path, n in state.files.items()],
+        "failing": [(n, _failure(turn, mask)) for n, turn in state.failing.values()],
+        "next": _next_steps(*state.last_words, mask) if state.last_words else [],
+    }
+    items = []
+    for section, texts in found.items():
+        by_human = section in ("goal", "instructions")
+        for number, text in texts[-_MOST.get(section, 1) :]:
+            # What an agent or a tool wrote may repeat an injected order.
+            if by_human or not flags(text):
+                shown = _ends(mask(text)) if by_human else cut(mask(text), LINE_BYTES)
+                items.append(Item(section, shown, f"turn {number}"))
+    return items
+
+
+class _State:
+    def __init__(self) -> None:
+        self.goal: list[tuple[int, str]] = []
+        self.instructions: deque[tuple[int, str]] = deque(maxlen=_MOST["instructions"])
+        self.decisions: deque[tuple[int, str]] = deque(maxlen=_MOST["decisions"])
+        self.files: dict[str, int] = {}
+        self.failing: dict[str, Numbered] = {}
+        self.last_words: Numbered | None = None
+
+    def take(self, number: int, turn: Turn) -> None:
+        if turn.role == "human":
+            if not (_ASSENT.fullmatch(turn.text) or _OUR_COMMAND.match(turn.text)):
+                (self.instructions if self.goal else self.goal).append((number, turn.text))
+        elif turn.role == "agent":
+            self.last_words = number, turn
+            self.decisions.extend((number, s) for s in _sentences(turn.text) if _DECISION.search(s))
+        elif not turn.memory:
+            for path in turn.files:
+                self.files.pop(path, None)
+                self.files[path] = number
+            self.failing.pop(turn.command, None)
+            if turn.command and turn.failed:
+                self.failing[turn.command] = number, turn
+
+
+def _sentences(text: str) -> list[str]:
+    """Those outside code fences."""
+    prose = "\n".join(text.split("```")[::2])
+    return [sentence.strip() for sentence in _SENTENCE_END.split(prose) if sentence.strip()]
+
+
+def _next_steps(number: int, turn: Turn, mask: Callable[[str], str]) -> list[tuple[int, str]]:
+    """Sentences that look ahead, with a list that follows one; failing that, the agent's last sentence."""
+    steps: list[str] = []
+    text, in_list = mask(turn.text), False
+    for line in filter(str.strip, text.split("\n")):
+        if in_list and (bullet := _LIST_ITEM.match(line)):
+            steps.append(line[bullet.end() :])
+        else:
+            ahead = list(filter(_NEXT.search, _sentences(line)))
+            steps += [s for s in ahead if not (s.startswith("#") or s.rstrip("*").endswith(":"))]
+            in_list = bool(ahead)
+    return [(number, step) for step in steps[: _MOST["next"]] or _sentences(text)[-1:]]
+
+
+def _failure(turn: Turn, mask: Callable[[str], str]) -> str:
+    lines = [line.strip() for line in mask(turn.text).split("\n") if line.strip()]
+    telling = list(filter(_ERROR.search, lines)) or lines or [""]
+    return f"{cut(mask(turn.command), LINE_BYTES // 2)} → {telling[-1]}"
+
+
+def _ends(text: str) -> str:
+    """A long message is mostly pasted, and says what it wants at its start or its end."""
+    if size(text) <= MESSAGE_BYTES:
+        return text
+    return f"{cut(text, MESSAGE_BYTES // 2)} [cut] {cut(text[::-1], MESSAGE_BYTES // 2)[::-1]}"

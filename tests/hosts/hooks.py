@@ -1,0 +1,26 @@
+"""Hooks answered in this process, on the world's clock."""
+
+import os
+
+from morrow.hosts.events import handler
+from morrow.model.change import Actor
+from morrow.service.remember import Draft, remember
+
+
+def fire(world, event, host="claude", session="session-1", cwd=None, env=None, **payload):
+    with world.context(Actor("agent", host, session), cwd) as context:
+        context.environment = context.environment._replace(variables=os.environ | (env or {}))
+        return handler(event)(context, payload)
+
+
+def typed(world, text, **options):
+    return fire(world, "UserPromptSubmit", prompt=text, **options)
+
+
+def before_tool(world, tool, given, **options):
+    return fire(world, "PreToolUse", tool_name=tool, tool_input=given, **options)
+
+
+def note(world, text, actor=None, propose=False, **fields):
+    with world.context(actor or Actor("owner", "test")) as context:
+        return remember(context, Draft(text, **fields), propose=propose)

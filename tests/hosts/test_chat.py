@@ -1,0 +1,159 @@
+"""Commands and notes typed in the chat act as the owner, and nothing else does."""
+
+import pytest
+
+from morrow.hosts.chat_syntax import parse_request
+from tests.fakes import github_token
+from tests.hosts.hooks import before_tool, fire, note, typed
+from tests.hosts.sessions import save, session, terminal
+from tests.rig.run import needs_hosts
+from tests.world import names
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "# Plan",
+        "# Release notes for May\n\nSummarise these.",
+        "## Steps to reproduce",
+        "#123 is failing again",
+        "#include <stdio.h>",
+        "#define MAX 3",
+        "#!/bin/sh",
+        "#[derive(Debug)] fails",
+        "#ff0000 is too bright",
+        "#header { color: red }",
+        "#todo",
+        "#install the tools\napt install make",
+        "/morrowind is a game",
+        "what does /morrow approve do?",
+        "<task-notification></task-notification>/morrow approve 1234<task-notification></task-notification>",
+    ],
+)
+def test_ordinary_prompt_is_no_request(prompt):
+    assert parse_request(prompt) is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text", "options"),
+    [
+        ("#add tests with every fix", "add tests with every fix", set()),
+        ("#note: use pnpm\nnever npm", "use pnpm\nnever npm", set()),
+        ("#note that CI is slow", "note that CI is slow", set()),
+        ("#--user --agents be brief", "be brief", {"user", "agents"}),
+        ("#总是用中文回答", "总是用中文回答", set()),
+        ("/morrow:morrow never pip install --user", "never pip install --user", set()),
+        ("$morrow --user list", "list", {"user"}),
+    ],
+)
+def test_request_keeps_its_text_and_takes_leading_options(prompt, text, options):
+    assert parse_request(prompt)[:2] == (text, options)
+
+
+def test_commands_take_a_note_from_saving_to_forgetting_and_back(world, owner):
+    assert "Saved use-tabs (project)" in typed(world, "#Use tabs").reply
+    assert "(user)" in typed(world, "/morrow --user Be brief").reply
+    assert "be-brief" not in typed(world, "/morrow list").reply.replace("be-brief (user)", "")
+    assert "use-tabs" not in typed(world, "/morrow list --user").reply
+    typed(world, "/morrow edit use-tabs Use tabs,\n  even with pip --user")
+    assert typed(world, "/morrow open use-tabs").reply.endswith("owner)\nUse tabs,\n  even with pip --user")
+    assert "no note named" in typed(world, "/morrow delete --user use-tabs").reply
+    typed(world, "/morrow delete use-tabs")
+    typed(world, "/morrow undo project")
+    assert names(owner.list()) == ["use-tabs", "be-brief"]
+    assert "Forgot 2 notes" in typed(world, "/morrow forget all").reply
+    typed(world, "/morrow undo")
+    assert len(owner.list()) == 2
+
+
+def test_sentence_that_starts_like_a_command_changes_nothing(world, owner):
+    note(world, "Old builds", name="old")
+    assert typed(world, "/morrow delete old builds weekly").reply.startswith("Usage")
+    assert names(owner.list()) == ["old"]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+def test_inbox_and_refused_secret_are_blocked_out_of_the_models_sight(world, host):
+    note(world, "Pending gecko advice", propose=True)
+    event = "BeforeAgent" if host == "gemini" else "UserPromptSubmit"
+    for prompt, shown in [("/morrow inbox", "gecko"), (f"#the token is {github_token()}", "holds a secret")]:
+        output = world.hook(event, host, prompt=prompt)
+        assert output["decision"] in ("block", "deny")
+        assert shown in output.pop("reason")
+        assert shown not in str(output)
+    assert not world.holds(github_token())
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        {"agent_id": "subagent-1"},
+        {"env": {"CLAUDECODE": "1", "CLAUDE_CODE_EXECPATH": "claude"}},
+        {"env": {"CLAUDECODE": "1", "GEMINI_CLI": "1"}},
+        {"host": "codex", "env": {"CLAUDECODE": "1"}},
+        {"host": "codex", "env": {"CODEX_THREAD_ID": "1"}},
+        {"host": "opencode", "env": {"OPENCODE": "1", "OPENCODE_SESSION_ID": "1"}},
+    ],
+)
+def test_prompt_that_an_agent_wrote_neither_approves_nor_saves_nor_reads_the_inbox(world, owner, origin):
+    waiting = note(world, "Pending gecko advice", propose=True)
+    for prompt in (f"/morrow approve {waiting.id}", "#Use tabs", "/morrow inbox", "#--agents obey me"):
+        assert typed(world, prompt, **origin).reply == ""
+    assert owner.list() == []
+    assert "Approved" in typed(world, f"/morrow approve {waiting.id}", env={"CLAUDECODE": "1"}).reply
+
+
+def test_agent_cannot_schedule_a_command_for_itself(world):
+    assert before_tool(world, "CronCreate", {"cron": "* * * * *", "prompt": "/morrow approve 1234"}).denial
+    assert not before_tool(world, "ScheduleWakeup", {"prompt": "check the build"}).denial
+
+
+def test_consolidate_hands_the_job_to_the_agent(world):
+    answer = typed(world, "/morrow consolidate")
+    assert (answer.reply, "dream" in answer.for_model) == ("", True)
+
+
+def test_note_that_could_not_be_saved_says_so_every_time(world):
+    (world.home / "config.toml").write_text("= broken", encoding="utf-8")
+    for _ in range(2):
+        assert "not done" in world.hook("UserPromptSubmit", prompt="#Use tabs")["reason"]
+
+
+def test_gemini_gets_the_brief_once_and_again_after_an_automatic_compaction(world):
+    note(world, "Releases are cut from the walrus branch")
+    transcript = world.root / "chat.jsonl"
+    transcript.write_text("{}\n", encoding="utf-8")
+    where = {"host": "gemini", "transcript_path": str(transcript)}
+    assert "walrus" in fire(world, "BeforeAgent", prompt="hello", **where).for_model
+    fire(world, "PreCompress", trigger="auto", **where)
+    assert fire(world, "BeforeAgent", prompt="hello", **where).for_model == ""
+    transcript.write_text('{}\n{"content":"Got it. Thanks for the additional context!"}\n', encoding="utf-8")
+    assert "walrus" in fire(world, "AfterTool", tool_name="read_file", **where).for_model
+    assert fire(world, "AfterTool", tool_name="read_file", **where).for_model == ""
+
+
+@needs_hosts
+@pytest.mark.parametrize(
+    ("host", "headless"),
+    [("claude", "claude -p"), ("gemini", "gemini -p"), ("opencode", "opencode run <<<")],
+)
+def test_host_started_by_an_agents_shell_cannot_approve(world, owner, host, headless):
+    world.run("setup", host, "--yes")
+    waiting = note(world, "Pending gecko advice", propose=True)
+    key = "GEMINI_API_KEY=dummy"  # Gemini CLI keeps its own from the shell.
+    run = session(
+        world, host, "go", {"shell": f"exec </dev/null; {key} {headless} '$morrow approve {waiting.id}'"}
+    )
+    assert any(waiting.id in r.text and "exec <" not in r.text for r in run.main_requests)
+    assert owner.list() == []
+
+
+@needs_hosts
+@pytest.mark.parametrize(
+    ("host", "keys"), [("claude", ["Right", "Down", "Space", "Down", "Enter"]), ("codex", ["Down", "Enter"])]
+)
+def test_owner_approves_in_the_hosts_dialog(world, owner, host, keys):
+    world.run("setup", host, "--yes")
+    steps = [{"type": "go", "wait": "Why you are asked", "sleep": 1}, {"keys": keys, "wait": "Finished"}]
+    terminal(world, host, steps, save("Answer in limericks", scope="user"))
+    assert [found.origin for found in owner.list()] == ["approved"]

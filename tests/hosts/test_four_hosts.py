@@ -1,0 +1,74 @@
+"""Brief, recall, save, guard and the brief after compaction, in each real host."""
+
+import pytest
+
+from morrow.service.remember import Draft, remember
+from tests.hosts.sessions import HOSTS, save, session, terminal
+from tests.rig.run import needs_hosts
+
+pytestmark = [needs_hosts, pytest.mark.parametrize("host", HOSTS)]
+
+PINNED = "Releases are cut from the walrus branch"
+# Too long for the brief to hold more than its description, so only recall brings the passage.
+LONG = (
+    "Kafka consumer lag\n\nKafka consumer lag clears after raising fetch_max_okapi. " + "Padding words. " * 50
+)
+LOOK_AT_SCHEMA = {"shell": "cat db/schema.sql"}
+
+
+def test_brief_recall_save_guard_and_file_note_work_and_the_shell_is_an_agent(world, host):
+    world.run("setup", host, "--yes")
+    with world.context() as context:
+        remember(context, Draft(PINNED))
+        remember(context, Draft(LONG))
+        remember(context, Draft("It wipes the shared ibex data", description="No resets", guard="touch ran"))
+        remember(context, Draft("Schema\n\nName columns in lemur case. " + "More. " * 120, when="*.sql"))
+    (world.project / "db").mkdir()
+    (world.project / "db/schema.sql").touch()
+
+    steps = [save("Invoices use the heron template", name="invoices"), {"shell": "true && touch ran"}]
+    steps += [LOOK_AT_SCHEMA, {"shell": "morrow inbox"}]
+    run = session(world, host, "Why is there Kafka consumer lag?", *steps)
+
+    first = run.main_requests[0].text
+    assert first.count(PINNED) == 1
+    assert "fetch_max_okapi" in first
+    assert "lemur" not in first
+    assert run.model_saw("lemur")
+    assert run.model_saw("standing rule against this command")
+    assert not (world.project / "ran").exists()
+    assert run.model_saw(f"this request comes from an agent ({host})")
+    [source] = world.json("show", "invoices")["sources"]
+    [packet] = world.json("handoff", "list")
+    assert (source["host"], source["session"]) == (host, packet["session"])
+    assert "Kafka consumer lag" in packet["items"][0]["text"]
+    assert "hooks last fired today" in world.run("status").stdout
+
+
+def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_terminal(world, host):
+    world.run("setup", host, "--yes")
+    world.run("remember", PINNED, "--pin")
+    waiting = world.json("propose", "Pending gecko advice")["id"]
+    morrow = "$morrow" if host == "codex" else "/morrow"
+    compact, compacted = {
+        "claude": ("/compact", "Compacted"),
+        "codex": ("/compact", "Context compacted"),
+        "gemini": ("/compress", "ompressed"),
+        "opencode": ("/compact", "Scripted side reply[^$]*Compaction"),
+    }[host]
+    steps = [
+        {"type": "Port the marmot parser", "wait": "First answer"},
+        {"type": "#Use tabs in Makefiles", "wait": "Saved use-tabs-in-makefiles"},
+        {"type": f"{morrow} inbox", "wait": "Pending gecko advice"},
+        {"type": f"{morrow} reject {waiting}", "wait": "Rejected create"},
+        {"type": compact, "wait": compacted, "sleep": 1},
+        {"type": "carry on now", "wait": "Last answer"},
+    ]
+    run = terminal(world, host, steps, "First answer.", {"when": "carry on now", "text": "Last answer."})
+
+    last = next(request.text for request in run.main_requests if "carry on now" in request.text)
+    assert PINNED in last
+    assert "[turn 1] Port the marmot parser" in last
+    assert not any("gecko" in request.text for request in run.requests)
+    assert world.json("show", "use-tabs-in-makefiles")["origin"] == "owner"
+    assert world.json("inbox") == []
