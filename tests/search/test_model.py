@@ -4,16 +4,17 @@ import shutil
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from morrow.model.errors import InvalidInput
-from morrow.search.encoder import Encoder
+from morrow.search.encoder import Encoder, load_encoder
 from morrow.search.model import DEFAULT_MODEL, ModelUnavailable, fetch_model, find_model
 from morrow.search.runtime import prepare_graph
 from tests.model_files import MODELS_FOLDER, default_model
-from tests.search.library import found, one_liners, put
+from tests.search.library import NOTES, found, one_liners, put
 
 
 @pytest.fixture
@@ -73,6 +74,31 @@ def test_a_broken_model_is_named_and_keywords_still_work(folder, open_index, nam
     with pytest.raises(ModelUnavailable, match="own cannot be run"):
         put(index, *one_liners())
     assert found(index, "redis") == ["queue"]
+
+
+def test_a_model_damaged_after_embedding_leaves_keywords_and_says_why(folder, open_index, tmp_path):
+    files = find_model(str(folder), MODELS_FOLDER)
+    assert put(open_index(files), *one_liners()).model_fault() is None
+    # A copy stands in for the next process, which has not loaded the model yet.
+    damaged = shutil.copytree(folder, tmp_path / "damaged")
+    (damaged / "tokenizer.json").write_bytes(b"{")
+    index = open_index(files._replace(folder=damaged))
+    assert found(index, "redis") == ["queue"]
+    assert "cannot be run" in str(index.model_fault())
+
+
+def test_threads_share_one_loaded_model_and_get_the_same_results(folder, open_index):
+    files = find_model(str(folder), MODELS_FOLDER)
+
+    def serve(index):
+        encoder = load_encoder(files)
+        put(index, *one_liners())
+        return encoder, [index.search(text, ["shop"]) for text in NOTES.values()]
+
+    indexes = [open_index(files, f"drive-{number}") for number in range(4)]
+    with ThreadPoolExecutor(len(indexes)) as pool:
+        first, *others = pool.map(serve, indexes)
+    assert others == [first] * 3
 
 
 @pytest.mark.parametrize("name", ["", "minilm", "../up", "a/b/c", "~/no such folder"])

@@ -78,6 +78,44 @@ def test_a_few_short_notes_answer_their_own_subject_only(either, count):
         assert fitting(either, prompt) == []
 
 
+@pytest.mark.parametrize(
+    ("note", "prompt"),
+    [
+        ("测试数据库的端口是 5433。", "连接测试数据库用哪个端口"),
+        ("ログは三十日後に削除される。", "古いログはいつ削除されますか"),
+        ("리뷰를 받기 전에는 병합하지 마세요.", "이 브랜치를 병합해 주세요"),
+    ],
+)
+def test_a_lone_cjk_note_answers_its_own_subject_only(either, note, prompt):
+    put(either, document("wanted", note, title="", description=note))
+    assert fitting(either, prompt) == ["wanted"]
+    for other in ["帮我写一封请假邮件", "今日の天気はどうですか", "이 함수의 이름을 바꿔 주세요"]:
+        assert fitting(either, other) == []
+
+
+def test_a_routine_prompt_brings_its_rule_and_not_a_record_that_uses_its_words(semantic):
+    rule = "Commit messages are one line, and never push without asking."
+    record = (
+        "The invoice export dropped the last row. We reviewed the changes on a branch, added a test, made a"
+        " commit, pushed it and merged the pull request once the build passed."
+    )
+    put(
+        semantic,
+        *one_liners(7),
+        document("commits", rule, description=rule, kind="feedback"),
+        document("export", record, description="Invoice export dropped a row"),
+    )
+    assert fitting(semantic, "commit the changes and push") == ["commits"]
+    assert "export" not in fitting(semantic, "can you review the changes on this branch?")
+    assert fitting(semantic, "the invoice export is missing a row") == ["export"]
+
+
+def test_each_note_that_a_prompt_calls_for_is_delivered(either):
+    put(either, *one_liners())
+    prompt = "start redis and the worker, then connect to the staging database port"
+    assert sorted(fitting(either, prompt)) == ["queue", "staging"]
+
+
 def test_small_talk_gets_nothing_even_from_a_note_with_its_words(either):
     put(either, document("talk", " ".join(SMALL_TALK), description=" ".join(SMALL_TALK)))
     assert all(is_small_talk(prompt) and not fitting(either, prompt) for prompt in SMALL_TALK)

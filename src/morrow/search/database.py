@@ -8,8 +8,8 @@ from pathlib import Path
 from morrow.database import connect, format_version, migrate
 
 # The format is part of the file's name, so two versions of Morrow never read each other's index.
-# Raise it whenever the tables, the terms or the chunks change.
-FORMAT = 5
+# Raise it whenever the tables, the terms, the chunks or the routine prompts change.
+FORMAT = 6
 FILE_NAME = f"index-{FORMAT}.db"
 
 _SCHEMA = """
@@ -28,7 +28,7 @@ CREATE TABLE documents (
 CREATE INDEX documents_by_group ON documents (group_name);
 CREATE TABLE texts (id INTEGER PRIMARY KEY AUTOINCREMENT, title TEXT, description TEXT, body TEXT);
 CREATE TABLE postings (group_name TEXT, term TEXT, entries BLOB, UNIQUE (group_name, term));
-CREATE TABLE models (model TEXT PRIMARY KEY, centre BLOB);
+CREATE TABLE models (model TEXT PRIMARY KEY, space BLOB);
 CREATE TABLE embeddings (model TEXT, content BLOB, vector BLOB, chunks BLOB, UNIQUE (model, content));
 CREATE TABLE chunks (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, vector BLOB, tokens BLOB)
 """

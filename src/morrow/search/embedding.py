@@ -16,37 +16,13 @@ from morrow.search.encoder import Floats, load_encoder, pack_bits, unit
 from morrow.search.model import ModelFiles
 from morrow.search.passages import split_chunks
 from morrow.search.runtime import prepare_graph
-
-# Some models put every text in one narrow cone. The mean of these unrelated texts finds its centre.
-_ASSORTED_TEXTS = (
-    "The ferry leaves the harbour at dawn.",
-    "Simmer the onions in butter until they are soft.",
-    "Interest rates rose again last quarter.",
-    "She scored twice before half time.",
-    "Glaciers carve deep valleys over thousands of years.",
-    "The court dismissed the appeal.",
-    "My grandmother knits scarves for everyone.",
-    "Take one tablet after each meal.",
-    "The orchestra rehearsed the second movement.",
-    "Bees carry pollen from flower to flower.",
-    "The empire fell after a long siege.",
-    "Tighten the bolt with a spanner.",
-    "The function returns an empty list.",
-    "Could you have another look at this?",
-    "A prime number has two divisors.",
-    "Voters queued outside the school.",
-)
+from morrow.search.space import measure_space, read_space, store_space
 
 
 def chunk_record(dimensions: int) -> np.dtype[np.void]:
     """A document's entry for one chunk: its row, its place in the body, and its vector's signs."""
     words = -(-dimensions // 64)
     return np.dtype([("id", "i8"), ("start", "i4"), ("end", "i4"), ("signs", "u8", (words,))])
-
-
-def read_centre(database: sqlite3.Connection, model: str) -> Floats | None:
-    row = database.execute("SELECT centre FROM models WHERE model = ?", (model,)).fetchone()
-    return np.frombuffer(row[0], np.float32) if row else None
 
 
 class Embedder:
@@ -57,9 +33,11 @@ class Embedder:
         self._encoder = load_encoder(files)
         prepare_graph(files)
         self._model = files.identity
-        centre = read_centre(database, self._model)
-        self._centre = self._store_centre() if centre is None else centre
-        self._record = chunk_record(len(self._centre))
+        if (space := read_space(database, self._model)) is None:
+            space = measure_space(self._encoder)
+            store_space(database, self._model, space)
+        self._space = space
+        self._record = chunk_record(len(space.centre))
 
     def embed_all(self, progress: Callable[[int, int], None] | None) -> None:
         """Newest first, and again for what arrived meanwhile."""
@@ -91,12 +69,6 @@ class Embedder:
         unused = stored.difference(np.frombuffer(records, self._record)["id"].tolist())
         self._database.execute(f"DELETE FROM chunks WHERE id IN {LISTED}", (json.dumps(list(unused)),))
 
-    def _store_centre(self) -> Floats:
-        vectors = [self._encoder.encode_document(text).vector for text in _ASSORTED_TEXTS]
-        centre: Floats = np.mean(vectors, axis=0, dtype=np.float32)
-        self._database.execute("INSERT INTO models VALUES (?, ?)", (self._model, centre.tobytes()))
-        return centre
-
     def _embed_document(self, document_id: int) -> None:
         row = self._database.execute(
             "SELECT content, title, description, body FROM texts JOIN documents USING (id) WHERE id = ?",
@@ -125,9 +97,10 @@ class Embedder:
         find = "SELECT id, vector FROM chunks WHERE digest = ?"
         if (row := self._database.execute(find, (digest,)).fetchone()) is None:
             vector, tokens = self._encoder.encode_document(text)
+            signs = pack_bits(tokens > self._space.centre)
             self._database.execute(
                 "INSERT INTO chunks (digest, vector, tokens) VALUES (?, ?, ?)",
-                (digest, _as_bytes(vector - self._centre), pack_bits(tokens > self._centre).tobytes()),
+                (digest, _as_bytes(self._space.direction(vector)), signs.tobytes()),
             )
             row = self._database.execute(find, (digest,)).fetchone()
         return row[0], unit(np.frombuffer(row[1], np.int8).astype(np.float32))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from morrow.search.words import STOP_WORDS
 Floats = NDArray[np.float32]
 
 MAX_TOKENS = 256
+# The drives of one server may differ in their model.
+MAX_LOADED_MODELS = 3
 
 _LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f]")
 _FOREIGN_SAMPLE = "记忆 測試"
@@ -80,10 +83,14 @@ class Encoder:
         return token_id not in self._special_ids and _is_content(self._tokenizer.id_to_token(token_id) or "")
 
 
-@lru_cache(maxsize=1)
+_loading = threading.Lock()
+_cached_encoder = lru_cache(maxsize=MAX_LOADED_MODELS)(Encoder)
+
+
 def load_encoder(files: ModelFiles) -> Encoder:
-    """One copy of the model serves every index and thread of a process."""
-    return Encoder(files)
+    """One copy of a model serves every index and thread of a process."""
+    with _loading:
+        return _cached_encoder(files)
 
 
 def unit(vectors: Floats) -> Floats:

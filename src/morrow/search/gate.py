@@ -1,28 +1,31 @@
 """Decides which ranked documents are worth returning, and which are good enough to show unasked.
 
-Ranking says which document is best; it cannot say whether any is wanted. That takes absolute signs, weighed by
-logistic regression on labelled prompts.
+Ranking says which document is best; it cannot say whether any is wanted. Two logistic regressions on labelled
+prompts do: is the query on a subject of this corpus, and does it single out this document?
 """
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from morrow.search.corpus import Corpus
 from morrow.search.keywords import KeywordMatch
 from morrow.search.query import is_topical
 from morrow.search.ranking import Ranked
+from morrow.search.routine import ROUTINE_TERMS
 from morrow.search.words import is_cjk
 
 # Beyond this, a longer query says no more about whether it belongs to the corpus.
 LONG_QUERY_TERMS = 30
 # Most pairs of Chinese characters straddle two words, so a missing pair says little.
 MISSING_PAIR_WEIGHT = 0.2
-# How far behind a fitting best document, in score and below zero in confidence, another may be and still fit.
-RUNNER_UP_GAP = 4.0
-RUNNER_UP_CONFIDENCE = -2.0
+# In a corpus of three notes every word looks common and every match unlikely, so it is taken to be larger.
+UNSEEN_DOCUMENTS = 10
+UNSEEN_VOCABULARY = 100
 # Below these a document is unrelated, and a query has no answer but a few guesses.
-RELATED_SIMILARITY = 0.2
-HOPELESS_CONFIDENCE = -3.0
+RELATED_SIMILARITY = 0.17
+HOPELESS_CONFIDENCE = -2.0
 GUESSES = 3
 
 
@@ -30,31 +33,62 @@ class Signs(NamedTuple):
     """What confidence is made of; also the weight of each."""
 
     constant: float
-    shared_terms: float
-    heading_terms: float
+    # The query's terms that the document holds: all, those in its heading, and the rare ones outside routine.
+    shared_terms: float = 0.0
+    heading_terms: float = 0.0
+    rare_terms: float = 0.0
+    # Routine terms in the heading of a rule: "commit this" wants the rule about commits.
+    rule_terms: float = 0.0
     # A big corpus holds some match for anything, and a word that even it lacks marks a foreign subject.
-    corpus_size: float
-    foreign_terms: float
+    corpus_size: float = 0.0
+    foreign_terms: float = 0.0
+    # The chance that this document is the one wanted, if any is. It keeps weak runners-up out.
+    share: float = 0.0
     similarity: float = 0.0
     closeness: float = 0.0
+    specific_similarity: float = 0.0
+    specificity: float = 0.0
 
 
-WITH_MEANING = Signs(
-    constant=-4.2,
-    shared_terms=1.8,
-    heading_terms=0,
-    corpus_size=-0.57,
-    foreign_terms=-0.6,
-    similarity=13,
-    closeness=10,
+class Question(NamedTuple):
+    """The weights that answer one question, with and without a match by meaning."""
+
+    with_meaning: Signs
+    keywords_only: Signs
+
+    def log_odds(self, entry: Ranked, signs: Signs) -> float:
+        weights = self.with_meaning if entry.match else self.keywords_only
+        return sum(weight * sign for weight, sign in zip(weights, signs, strict=True))
+
+
+ON_SUBJECT = Question(
+    Signs(
+        -2.9,
+        shared_terms=1.7,
+        rare_terms=1.8,
+        corpus_size=-0.41,
+        foreign_terms=-0.34,
+        similarity=14.4,
+        closeness=6,
+    ),
+    Signs(-0.55, shared_terms=2.2, heading_terms=2.6, rare_terms=2.1, corpus_size=-0.31, foreign_terms=-0.36),
 )
-KEYWORDS_ONLY = Signs(
-    constant=0.7, shared_terms=2.9, heading_terms=2.2, corpus_size=-0.41, foreign_terms=-0.3
+SINGLED_OUT = Question(
+    Signs(
+        -6.5,
+        rare_terms=2.9,
+        rule_terms=2.4,
+        foreign_terms=-0.28,
+        share=3.5,
+        specific_similarity=11.7,
+        specificity=5,
+    ),
+    Signs(-1.65, heading_terms=1.9, rare_terms=5.1, rule_terms=1.3, foreign_terms=-0.27, share=2.4),
 )
 
 
 class Verdict(NamedTuple):
-    """`confidence` is the log-odds that the query wants a document as good as this one."""
+    """`confidence` is the lesser of the two log-odds, each counted from the point where it passes."""
 
     entry: Ranked
     confidence: float
@@ -63,49 +97,60 @@ class Verdict(NamedTuple):
 
 class Gate:
     def __init__(self, corpus: Corpus, keywords: KeywordMatch) -> None:
+        self._corpus = corpus
         self._keywords = keywords
-        self._rows = [row for row, term in enumerate(keywords.terms) if is_topical(term)]
+        self._topical = np.array([is_topical(term) for term in keywords.terms], dtype=np.bool_)
+        self._routine = self._topical & np.array([term in ROUTINE_TERMS for term in keywords.terms], np.bool_)
+        documents = len(corpus) + UNSEEN_DOCUMENTS
+        holders = np.count_nonzero(keywords.evidence, axis=1)
+        rarity = np.log(documents / (holders + 0.5)) / math.log(documents / 1.5)
+        self._rarity = rarity * (self._topical & ~self._routine)
         # Ids, hashes and times are new in every log, whatever its subject.
         missing = sum(
             MISSING_PAIR_WEIGHT if is_cjk(term) else 1
             for term in set(keywords.asked).difference(keywords.terms)
             if is_topical(term) and term.isalpha()
         )
-        count = max(len(self._rows) + missing, 1)
+        count = max(int(self._topical.sum()) + missing, 1)
         self._per_term = math.sqrt(min(count, LONG_QUERY_TERMS)) / count
         vocabulary = float(corpus.vocabularies.sum())
-        self._size = math.log(vocabulary + 20)
-        self._foreign = missing * self._per_term * math.log1p(vocabulary / 100)
+        self._of_query = Signs(
+            constant=1,
+            corpus_size=math.log(vocabulary + UNSEEN_VOCABULARY),
+            foreign_terms=missing * self._per_term * math.log1p(vocabulary / 100),
+        )
         self._only_talk = not any(map(is_topical, keywords.asked))
 
     def judge(self, ranked: list[Ranked], limit: int) -> list[Verdict]:
         related = [entry for entry in ranked if self._is_related(entry)][:limit]
         if not related:
             return []
-        best, confidences = related[0], [self._confidence(entry) for entry in related]
-        if max(confidences) < HOPELESS_CONFIDENCE and not self._holds_half_the_terms(best):
-            del related[GUESSES:], confidences[GUESSES:]
-        wanted = not self._only_talk and confidences[0] > 0
+        signs = self._signs(related, float(np.logaddexp.reduce([entry.score for entry in ranked])))
+        on_subject = list(map(ON_SUBJECT.log_odds, related, signs))
+        if max(on_subject) < HOPELESS_CONFIDENCE and not self._holds_half_the_terms(related[0]):
+            del related[GUESSES:]
+        confidences = [min(on_subject[0], odds) for odds in map(SINGLED_OUT.log_odds, related, signs)]
         return [
-            Verdict(
-                entry,
-                confidence,
-                wanted and best.score - entry.score < RUNNER_UP_GAP and confidence > RUNNER_UP_CONFIDENCE,
-            )
+            Verdict(entry, confidence, confidence > 0 and not self._only_talk)
             for entry, confidence in zip(related, confidences, strict=True)
         ]
 
-    def _signs(self, entry: Ranked) -> Signs:
-        shared = int((self._keywords.evidence[self._rows, entry.place] > 0).sum())
-        in_heading = int(self._keywords.in_heading[self._rows, entry.place].sum())
-        signs = Signs(1, shared * self._per_term, in_heading * self._per_term, self._size, self._foreign)
-        if entry.match is None:
-            return signs
-        return signs._replace(similarity=entry.match.similarity, closeness=entry.match.closeness)
-
-    def _confidence(self, entry: Ranked) -> float:
-        weights = WITH_MEANING if entry.match else KEYWORDS_ONLY
-        return sum(weight * sign for weight, sign in zip(weights, self._signs(entry), strict=True))
+    def _signs(self, entries: list[Ranked], score_of_all: float) -> list[Signs]:
+        places = [entry.place for entry in entries]
+        held = (self._keywords.evidence[:, places] > 0) * self._per_term
+        in_heading = self._keywords.in_heading[:, places] * self._per_term
+        columns = {
+            "shared_terms": self._topical @ held,
+            "heading_terms": self._topical @ in_heading,
+            "rare_terms": self._rarity @ held,
+            "rule_terms": (self._routine @ in_heading) * self._corpus.rules[places],
+            "share": np.exp([entry.score - score_of_all for entry in entries]),
+        }
+        rows = np.column_stack(list(columns.values())).tolist()
+        return [
+            self._of_query._replace(**dict(zip(columns, row, strict=True)), **_signs_of_meaning(entry))
+            for entry, row in zip(entries, rows, strict=True)
+        ]
 
     def _is_related(self, entry: Ranked) -> bool:
         if entry.match and entry.match.similarity >= RELATED_SIMILARITY:
@@ -114,3 +159,9 @@ class Gate:
 
     def _holds_half_the_terms(self, entry: Ranked) -> bool:
         return 2 * len(self._keywords.weights_at(entry.place)) >= len(self._keywords.asked) > 0
+
+
+def _signs_of_meaning(entry: Ranked) -> dict[str, float]:
+    if entry.match is None:
+        return {}
+    return {name: value for name, value in entry.match._asdict().items() if name in Signs._fields}

@@ -1,8 +1,8 @@
 """A searchable index of documents, kept in one folder that is safe to delete.
 
 Many processes may share the folder, and several threads one `Index` if they take turns. A ruined file raises
-`sqlite3.DatabaseError`; delete the folder and build it again. Only `search` and `embed_pending` import anything
-heavy.
+`sqlite3.DatabaseError`; delete the folder and build it again. Only `search`, `embed_pending` and `model_fault`
+import anything heavy.
 """
 
 from collections import defaultdict
@@ -14,7 +14,7 @@ from morrow.database import transaction
 from morrow.files import locked
 from morrow.search.database import UNEMBEDDED, digest_of, expecting_sound_rows, mark_changed, open_database
 from morrow.search.document import Document, Hit
-from morrow.search.model import ModelFiles
+from morrow.search.model import ModelFiles, ModelUnavailable
 from morrow.search.postings import PostingChanges
 from morrow.search.words import well_formed
 
@@ -92,6 +92,17 @@ class Index:
                 embedder = Embedder(self._database, self._model)
                 embedder.embed_all(progress)
                 embedder.drop_unused()
+
+    def model_fault(self) -> ModelUnavailable | None:
+        """Why searches go by keyword alone although there is a model. It loads the model to find out."""
+        if self._model:
+            from morrow.search.encoder import load_encoder
+
+            try:
+                load_encoder(self._model)
+            except ModelUnavailable as fault:
+                return fault
+        return None
 
     def close(self) -> None:
         self._searcher = None

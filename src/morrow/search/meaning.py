@@ -3,6 +3,7 @@
 import json
 import math
 import sqlite3
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 from morrow.search.corpus import Corpus
 from morrow.search.database import LISTED
 from morrow.search.embedding import chunk_record
-from morrow.search.encoder import Encoded, Floats, pack_bits, unit
+from morrow.search.encoder import Encoded, Floats, pack_bits
+from morrow.search.space import Space
 
 CHUNKS_PER_DOCUMENT = 3
 BACKGROUND_CHUNKS = 32
@@ -23,9 +25,15 @@ CHANCE_CHUNKS = 4
 
 
 class TokenMatch(NamedTuple):
-    """One document's result. `closeness` and `span` are those of its best chunk."""
+    """One document's result. `closeness` and `span` are those of its best chunk.
+
+    `specificity` is how much of the query is unlike routine prompts, and `specific_similarity` what that part
+    adds to `similarity`.
+    """
 
     similarity: float
+    specific_similarity: float
+    specificity: float
     evidence: float
     closeness: float
     span: tuple[int, int]
@@ -34,12 +42,13 @@ class TokenMatch(NamedTuple):
 class Meaning:
     """One query's vectors against one corpus."""
 
-    def __init__(self, database: sqlite3.Connection, corpus: Corpus, query: Encoded, centre: Floats) -> None:
+    def __init__(self, database: sqlite3.Connection, corpus: Corpus, query: Encoded, space: Space) -> None:
         self._database = database
         self._corpus = corpus
-        self._record = chunk_record(len(centre))
-        self._vector = unit(query.vector - centre)
-        self._tokens = query.tokens[:: math.ceil(len(query.tokens) / MAX_QUERY_TOKENS)] - centre
+        self._record = chunk_record(len(space.centre))
+        self._vector = space.direction(query.vector)
+        self._specific = space.specific_part(self._vector)
+        self._tokens = query.tokens[:: math.ceil(len(query.tokens) / MAX_QUERY_TOKENS)] - space.centre
         self.similarity: Floats = corpus.vectors @ self._vector
 
     def match_tokens(self, places: list[int]) -> dict[int, TokenMatch]:
@@ -62,7 +71,13 @@ class Meaning:
         spans = zip(shown["start"].tolist(), shown["end"].tolist(), strict=True)
         closest = np.maximum.reduceat(closeness, starts)
         matches = map(
-            TokenMatch, self.similarity[places].tolist(), evidence.tolist(), closest.tolist(), spans
+            TokenMatch,
+            self.similarity[places].tolist(),
+            (self._corpus.vectors[places] @ self._specific).tolist(),
+            repeat(float(np.linalg.norm(self._specific))),
+            evidence.tolist(),
+            closest.tolist(),
+            spans,
         )
         return dict(zip(places, matches, strict=True))
 

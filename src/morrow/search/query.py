@@ -44,6 +44,8 @@ TALK_TERMS = frozenset(
         "사합",
         "합니",
         "니다",
+        "주세",
+        "세요",
     )
 )
 # Chinese has no spaces, so its stop words survive inside pairs of characters.

@@ -1,5 +1,6 @@
 """Orders documents for a query, by adding up the evidence of keywords and of meaning."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,14 @@ from morrow.search.meaning import Meaning, TokenMatch
 SHORTLIST = 30
 
 # Scores are log-odds: one more point makes a document e times as likely to be the one wanted.
-KEYWORD_WEIGHT = 1.0
-SIMILARITY_WEIGHT = 7.5
+KEYWORD_WEIGHT = 0.9
+SIMILARITY_WEIGHT = 7.0
 TOKEN_WEIGHT = 0.9
-CLOSENESS_WEIGHT = 7.0
+CLOSENESS_WEIGHT = 8.0
 RULE_BONUS = 1.5
+# A long document holds a near token for any query. The cost grows with the log of its vocabulary.
+LENGTH_COST = 0.5
+SHORT_VOCABULARY = 20
 # Keywords count for more when they must also stand in for meaning.
 LONE_KEYWORD_WEIGHT = 2.5
 
@@ -44,6 +48,8 @@ def rank(
 
     def entry(place: int, weight: float, match: TokenMatch | None = None) -> Ranked:
         parts = {"keywords": weight * float(keywords.scores[place]), "rule": float(bonus[place])}
+        if meaning:
+            parts["length"] = -LENGTH_COST * math.log1p(corpus.vocabularies[place] / SHORT_VOCABULARY)
         return Ranked(place, parts | (_meaning_parts(match) if match else {}), match)
 
     if meaning is None:

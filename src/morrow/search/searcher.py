@@ -6,15 +6,15 @@ from collections.abc import Collection
 from morrow.search.corpus import Corpus
 from morrow.search.database import reading
 from morrow.search.document import Hit
-from morrow.search.embedding import read_centre
 from morrow.search.encoder import load_encoder
 from morrow.search.gate import Gate, Verdict
 from morrow.search.keywords import KeywordMatch, match_keywords
 from morrow.search.meaning import Meaning
-from morrow.search.model import ModelFiles
+from morrow.search.model import ModelFiles, ModelUnavailable
 from morrow.search.passages import best_passage
 from morrow.search.query import KEYWORD_CHARACTERS, MEANING_CHARACTERS, condense
 from morrow.search.ranking import rank
+from morrow.search.space import read_space
 from morrow.search.words import well_formed
 
 
@@ -49,11 +49,14 @@ class Searcher:
     def _meaning_of(self, query: str, corpus: Corpus) -> Meaning | None:
         if self._model is None or not corpus.embedded.any():
             return None
-        encoder = load_encoder(self._model)
-        centre = read_centre(self._database, self._model.identity)
-        if centre is None or not encoder.can_read(query):
+        try:
+            encoder = load_encoder(self._model)
+        except ModelUnavailable:
+            return None  # Keywords still work, and `Index.model_fault` tells the owner.
+        space = read_space(self._database, self._model.identity)
+        if space is None or not encoder.can_read(query):
             return None
-        return Meaning(self._database, corpus, encoder.encode_query(query), centre)
+        return Meaning(self._database, corpus, encoder.encode_query(query), space)
 
     def _hit(self, verdict: Verdict, corpus: Corpus, keywords: KeywordMatch) -> Hit:
         entry = verdict.entry
