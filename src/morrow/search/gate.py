@@ -24,7 +24,7 @@ MISSING_PAIR_WEIGHT = 0.2
 UNSEEN_DOCUMENTS = 10
 UNSEEN_VOCABULARY = 100
 # Below these a document is unrelated, and a query has no answer but a few guesses.
-RELATED_SIMILARITY = 0.17
+RELATED_SIMILARITY = 0.2
 HOPELESS_CONFIDENCE = -2.0
 GUESSES = 3
 
