@@ -19,6 +19,7 @@ from pathlib import Path
 
 from morrow.dream.wording import plain
 from morrow.formats.note import revise
+from morrow.safety.homes import contract_homes
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 
@@ -130,7 +131,7 @@ def score_lessons(turns: list[dict], proposals: list[dict]) -> None:
             for source in proposal["sources"]
             for turn in turns
             if turn["session"] == source["session"]
-            and plain(source["quote"]).rstrip("…") in plain(turn["text"])
+            and plain(source["quote"]).rstrip("…") in plain(contract_homes(turn["text"], Path.home()))
         ]
         good += any(turn["label"] != "no" for turn in quoted)
         found |= {turn["id"] for turn in quoted if turn["label"] == "lesson"}

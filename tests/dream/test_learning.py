@@ -6,6 +6,8 @@ import pytest
 
 from morrow.dream.learn import UNCONFIRMED
 from morrow.model.change import Actor
+from morrow.service.sessions.reading import show_session
+from morrow.service.sessions.search import search_sessions
 from tests.dream.night import (
     approve_all,
     converse,
@@ -169,9 +171,9 @@ def test_secret_is_neither_sent_nor_kept(world, owner):
     session(world, "s1", f"Deploy from CI only, with {token} as the key", failures, said(f"I used {token}"))
     leaks = [lesson("Deploy from CI.", "Deploy from CI only", description=token), lesson("Use it.", token)]
     report = converse(world, lessons=leaks)
-    assert world.json("sessions", "search", "deploy")
+    assert search_sessions(owner.context(), "deploy")
     assert report["dropped"] == {"holds a secret": 1, "its quote is not in the session": 1}
-    assert token not in json.dumps(report) + world.run("sessions", "show", "s1").stdout
+    assert token not in json.dumps([report, show_session(owner.context(), "s1")])
     assert not world.holds(token)
 
 
@@ -237,10 +239,14 @@ def test_with_no_model_only_an_unsaved_request_to_remember_is_proposed(world, ow
         "Remember that staging is reset on Sundays. Now seed it.",
         "Remember that the queue needs Docker running.",
         ran("morrow remember 'Start Docker first'"),
+        "Fix the header. I like answers with no bullets. Remember that.",
         "Do you remember that bug from last week? I remember that it was slow. Always use pnpm.",
     )
     report = dream(world, model="none")
-    assert [note.body for note in proposed_notes(owner)] == ["staging is reset on Sundays."]
+    assert [note.body for note in proposed_notes(owner)] == [
+        "staging is reset on Sundays.",
+        "I like answers with no bullets.",
+    ]
     assert report["sessions_left"] == 1
     assert "Always use pnpm" in converse(world)["prompts"][0]
 

@@ -7,8 +7,11 @@ import subprocess
 import time
 from pathlib import Path
 
+import click
 import pytest
+from click.testing import CliRunner
 
+from morrow.cli.dreaming import offer_dreaming
 from morrow.dream.questions import SCHEMAS
 from morrow.llm.answer_format import is_strict
 from morrow.mcp_server.dreaming import DREAM_TOOL
@@ -224,3 +227,14 @@ def test_example_sessions_give_a_note_and_a_check_with_no_model(world, owner):
         "the staging database is reset every Sunday night.",
         "make test",
     ]
+
+
+@pytest.mark.parametrize(("typed", "model"), [("\n", ""), ("none\n", "none")])
+def test_setup_says_whose_sessions_a_model_would_see_and_assumes_no_consent(world, typed, model):
+    session(world, "s1", RULE)
+    with world.context() as context:
+        asked = CliRunner().invoke(
+            click.Command("setup", callback=lambda: offer_dreaming(context)), input=typed
+        )
+        assert context.anew().settings.dream_model == model
+    assert "1 of claude" in asked.stderr

@@ -41,6 +41,13 @@ def test_mass_deletion_waits_is_flagged_and_is_one_undo(world, owner):
     assert world.files() == before
 
 
+def test_mass_deletion_cannot_pass_for_one_supersession(world, owner):
+    world.configure(review="none")
+    save(owner, **{f"n{number}": f"Rule number {number}" for number in range(8)})
+    converse(world, changes=lambda prompt: [change(prompt, "supersede", *(f"n{n}" for n in range(8)))])
+    assert (len(owner.list()), "7 of 8" in owner.inbox()[0].why_waiting) == (8, True)
+
+
 def test_later_note_supersedes_and_the_old_text_stays_in_history(world, owner, agent):
     save(owner, tuesdays="We deploy on Tuesdays", thursdays="Deploys moved to Thursdays")
     converse(world, changes=lambda prompt: [change(prompt, "supersede", "thursdays", "tuesdays")])

@@ -69,3 +69,15 @@ def test_agent_sees_this_project_only_unverified_and_without_memory_calls(world)
         world.run("sessions", "show", wanted, env=AS_AGENT, expect=1)
     shown = world.json("sessions", "show", foreign)
     assert (shown["host"], shown["id"], shown["turns"][0]["text"]) == ("claude", "s1", "Sort the boats")
+
+
+def test_named_drive_reads_only_its_own_sessions_and_inherits_no_model(world):
+    work = world.repository("work")
+    world.run("list", cwd=work)
+    world.configure(dream_model="claude")
+    world.run("drive", "add", "work", "--folder", work)
+    session(world, "s1", "One")
+    session(world, "s2", "Two", cwd=work)
+    assert ids(world.json("sessions", "list", "--all")) == ["s1"]
+    assert ids(world.json("sessions", "list", "--all", cwd=work)) == ["s2"]
+    assert world.json("dream", cwd=work)["model"] == "none"

@@ -32,7 +32,8 @@ class _DreamGroup(click.Group):
 def dream() -> None:
     """Learn from past sessions and tidy the notes.
 
-    With no command, this is `dream run`. What a dream proposes waits for `morrow review`.
+    With no command, this is `dream run`, and takes its --model, --dry-run, --all and --sessions. What a dream
+    proposes waits for `morrow review`.
     """
 
 
@@ -72,7 +73,7 @@ def run(context: Context, **choices: Any) -> None:
 
 @command("next", dream)
 def next_command(context: Context) -> None:
-    """Print a dream's next question, for you or your agent to answer."""
+    """Print the next question, for you or your agent."""
     from morrow.service.dreaming.conversation import next_question
 
     _show_step(next_question(context))
@@ -81,7 +82,7 @@ def next_command(context: Context) -> None:
 @command("answer", dream)
 @click.argument("question_id", metavar="ID")
 def answer(context: Context, question_id: str) -> None:
-    """Answer a question with JSON on standard input, and print the next."""
+    """Answer a question with JSON on standard input."""
     from morrow.dream.questions import MAX_ANSWER_BYTES
     from morrow.service.dreaming.conversation import answer_question
 
@@ -115,7 +116,7 @@ def log(context: Context, dream_id: str | None, limit: int) -> None:
 @command("schedule", dream)
 @click.option("--remove", is_flag=True, help="Take the timer away.")
 def schedule(context: Context, remove: bool) -> None:
-    """Install a system timer, so that dreams need no session to start them."""
+    """Install an hourly timer that dreams whatever is due."""
     from morrow.service.dreaming.timer import install_timer, remove_timer
 
     if remove:

@@ -1,5 +1,10 @@
 """Commands about past sessions."""
 
+import json
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from typing import Any
+
 import click
 
 from morrow.cli import output
@@ -7,6 +12,8 @@ from morrow.cli.common import command, text_of
 from morrow.cli.output import line, minute, say, styled
 from morrow.formats.note import one_line
 from morrow.service.context import Context
+
+View = dict[str, Any]
 
 _COLOURS = {"human": "green", "agent": "cyan", "tool": "yellow"}
 
@@ -36,25 +43,17 @@ def list_command(context: Context, everywhere: bool) -> None:
 @click.argument("wanted", metavar="FILE|ID")
 def show(context: Context, wanted: str) -> None:
     """Print a session as Morrow reads it, with secrets masked."""
-    from morrow.service.sessions.reading import show_session
+    from morrow.service.sessions.reading import find_session, session_view, turn_views
+    from morrow.transcripts.session import Skipped
 
-    session = show_session(context, wanted, files=True)
-    if not session["turns"]:
+    session, skipped = find_session(context, wanted, files=True), Skipped()
+    turns = turn_views(context, session, skipped)
+    first = list(islice(turns, 1))
+    if not first:
         output.warn("The file is not empty, but no turn could be read from it.")
-    if output.emitted(session):
-        return
-    say(f"{session['host']} session {session['id']}  {minute(session['started'])}", bold=True)
-    for turn in session["turns"]:
-        detail = " ".join(
-            filter(None, [turn.get("tool"), turn.get("command"), "(failed)" * ("failed" in turn)])
-        )
-        line(styled(f"\n{turn['role']} ", fg=_COLOURS[turn["role"]], bold=True), styled(detail, dim=True))
-        say(turn["text"])
-    if session["skipped"]:
-        say(
-            "\nSkipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in session["skipped"].items()),
-            dim=True,
-        )
+    (_stream_json if output.wants_json() else _print_turns)(
+        session_view(session), chain(first, turns), skipped
+    )
 
 
 @command("search", sessions)
@@ -81,3 +80,23 @@ def search(context: Context, query: tuple[str, ...], limit: int, wait: bool) -> 
         say(f"  {one_line(session['passage'])}")
     if not found:
         say("No session matches.", dim=True)
+
+
+def _stream_json(session: View, turns: Iterable[View], skipped: Mapping[Any, int]) -> None:
+    """One JSON value, written a turn at a time so that memory stays flat."""
+    click.echo(json.dumps(session).removesuffix("}") + ', "turns": [', nl=False)
+    for number, turn in enumerate(turns):
+        click.echo(", " * bool(number) + json.dumps(turn, ensure_ascii=False), nl=False)
+    click.echo(f'], "skipped": {json.dumps(skipped)}}}')
+
+
+def _print_turns(session: View, turns: Iterable[View], skipped: Mapping[Any, int]) -> None:
+    say(f"{session['host']} session {session['id']}  {minute(session['started'])}", bold=True)
+    for turn in turns:
+        detail = " ".join(
+            filter(None, [turn.get("tool"), turn.get("command"), "(failed)" * ("failed" in turn)])
+        )
+        line(styled(f"\n{turn['role']} ", fg=_COLOURS[turn["role"]], bold=True), styled(detail, dim=True))
+        say(turn["text"])
+    if skipped:
+        say(f"\nSkipped: {', '.join(f'{reason} ({n:,})' for reason, n in skipped.items())}", dim=True)

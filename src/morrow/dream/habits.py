@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from morrow.dream.learn import MAX_LESSON_LENGTH, QUOTE_LENGTH, dated
 from morrow.dream.plan import Lesson, Rank
@@ -15,14 +16,15 @@ from morrow.transcripts.session import SessionFile, Turn
 
 CHECK_SESSIONS = 3
 MAX_CHECKS = 3
+SHORTEST_FACT = 12
 
-# Only at the start of a sentence: "I remember that…" and "do you remember that…" ask for nothing.
+_LATER = "(?: for (?:next time|later|the future|future sessions))?"
+# A whole sentence: "I remember that…" and "do you remember that…" ask for nothing. With no fact, the one before.
 _REQUEST = re.compile(
-    r"(?i)(?:^|(?<=[.!?] ))(?:(?:please|and|also|ok|okay),? ){0,2}remember(?: (?:this )?for (?:next time|later|"
-    r"the future|future sessions))?(?:,? that |(?: this)?: ?)(?P<fact>[^\n]{12,})",
-    re.MULTILINE,
+    rf"(?i)(?:(?:please|and|also|ok|okay),? ){{0,2}}remember"
+    rf"(?: (?:this|that){_LATER}(?:,? please)?[.!]?|{_LATER}(?:,? that |(?: this)?{_LATER}: ?)(?P<fact>.+))"
 )
-_FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?= +[A-Z])|$)")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z]|(?:please |also |and )?remember)")
 _QUOTED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _TASK = r"(?:tests?|lint|check|typecheck|type-check|clippy|vet|verify)(?:[:-](?:all|unit|ci|types|check))?"
 _TOOL = (
@@ -84,13 +86,22 @@ def checks(runs: Iterable[Source]) -> Iterator[Lesson]:
 
 def _requested(session: SessionFile, turn: Turn) -> Iterator[Lesson]:
     time = turn.time or session.started
-    for request in _REQUEST.finditer(_QUOTED.sub("", turn.text)):
-        sentence = _FIRST_SENTENCE.match(request["fact"][: MAX_LESSON_LENGTH + 1])
-        fact = sentence[0].strip() if sentence else ""
-        if not fact or fact.endswith("?") or len(fact) > MAX_LESSON_LENGTH or weakens_safeguards(fact):
-            continue
-        quote = shorten(request[0].removesuffix(request["fact"]) + fact, QUOTE_LENGTH)
-        text = dated(fact, time)
-        sources = (Source(session.host, session.id, time, quote),)
-        reason = f"You said: “{quote}”, and nothing was saved."
-        yield Lesson(text, describe(text), "project", "project", sources, reason, Rank.LESSON)
+    for fact, said in _facts(_QUOTED.sub("", turn.text)):
+        if (
+            SHORTEST_FACT <= len(fact) <= MAX_LESSON_LENGTH
+            and fact[-1] != "?"
+            and not weakens_safeguards(fact)
+        ):
+            quote, text = shorten(said, QUOTE_LENGTH), dated(fact, time)
+            sources = (Source(session.host, session.id, time, quote),)
+            reason = f"You said: “{quote}”, and nothing was saved."
+            yield Lesson(text, describe(text), "project", "project", sources, reason, Rank.LESSON)
+
+
+def _facts(prompt: str) -> Iterator[tuple[str, str]]:
+    """What is to be remembered, and the words that asked for it."""
+    for line in prompt.split("\n"):
+        for previous, sentence in pairwise(["", *_SENTENCE_END.split(line.strip())]):
+            if request := _REQUEST.fullmatch(sentence):
+                fact = request["fact"]
+                yield (fact, sentence) if fact else (previous, f"{previous} {sentence}")

@@ -167,7 +167,13 @@ def _not_offered_yet(dream: Dream, step: Step, marks: Json) -> Step | None:
 
 
 def _with_mass_loss(dream: Dream, steps: list[Step]) -> list[Step]:
-    removals = [step.change.edits[0].path for step in steps if step.change.action == "delete"]
+    """A note that one other supersedes or absorbs is not lost. Many at one stroke may be."""
+
+    def lost(step: Step) -> list[str]:
+        gone = [edit.path for edit in step.change.edits if edit.after is None]
+        return gone if step.change.action == "delete" or len(gone) >= MASS_LOSS else []
+
+    removals = [path for step in steps for path in lost(step)]
     if len(removals) < MASS_LOSS:
         return steps
     total = dream.context.storage.catalog.counts()[folder_of(removals[0])]
@@ -175,7 +181,7 @@ def _with_mass_loss(dream: Dream, steps: list[Step]) -> list[Step]:
         return steps
     warning = f"mass deletion: this dream would remove {len(removals)} of {total} notes"
     dream.report.warnings.append(warning)
-    return [step._replace(wait=warning) if step.change.action == "delete" else step for step in steps]
+    return [step._replace(wait=warning) if lost(step) else step for step in steps]
 
 
 def _with_links(context: Context, steps: list[Step]) -> Iterator[Step]:

@@ -68,7 +68,7 @@ def summary(view: Json) -> str:
     backlog = " and ".join(counted(number, noun) for number, noun in left if number)
     parts = [
         counted(len(view["proposed"]), "proposal") + (f" ({held} held back)" if held else ""),
-        f"{len(view['applied'])} applied" if view["applied"] else "",
+        f"{counted(len(view['applied']), 'change')} applied" if view["applied"] else "",
         f"{sum(view['dropped'].values())} dropped" if view["dropped"] else "",
         counted(len(view["failed"]), "failure") if view["failed"] else "",
         f"{backlog} left for a model" if backlog else "",

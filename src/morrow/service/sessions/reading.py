@@ -1,5 +1,7 @@
 """Listing past sessions and reading one, with secrets masked."""
 
+import os
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -32,18 +34,25 @@ def list_sessions(context: Context, *, everywhere: bool = False) -> list[View]:
 
 
 @reading
-def show_session(context: Context, wanted: str, *, files: bool = False) -> View:
-    """A session by the start of its id, or with `files` also by its path. An agent gets no memory calls."""
-    session = _file(context, Path(wanted)) if files and Path(wanted).is_file() else _named(context, wanted)
-    skipped, mask = Skipped(), context.scanner.mask
-    turns = [
-        {key: value for key, value in turn._asdict().items() if value}
-        | {"text": mask(turn.text)}
-        | ({"command": mask(turn.command)} if turn.command else {})
-        for turn in read_turns(session, skipped)
-        if context.is_owner or not turn.memory
-    ]
+def find_session(context: Context, wanted: str, *, files: bool = False) -> SessionFile:
+    """A session by the start of its id, or with `files` also by its path."""
+    return _file(context, Path(wanted)) if files and os.path.isfile(wanted) else _named(context, wanted)
+
+
+@reading
+def show_session(context: Context, wanted: str) -> View:
+    session, skipped = find_session(context, wanted), Skipped()
+    turns = list(turn_views(context, session, skipped))
     return session_view(session) | {"turns": turns, "skipped": dict(skipped)}
+
+
+def turn_views(context: Context, session: SessionFile, skipped: Skipped) -> Iterator[View]:
+    """An agent gets no calls to Morrow, whose text may be pending or rejected."""
+    mask = context.scanner.mask
+    for turn in read_turns(session, skipped):
+        if context.is_owner or not turn.memory:
+            masked = turn._replace(text=mask(turn.text), command=turn.command and mask(turn.command))
+            yield {key: value for key, value in masked._asdict().items() if value or key == "text"}
 
 
 def session_view(session: SessionFile) -> View:
