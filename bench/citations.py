@@ -124,7 +124,8 @@ def report_hook(clone: Path, home: Path) -> None:
             )  # fmt: skip
             times.append(float(re.search(r"citations ([\d.]+)", done.stderr)[1]))
         print(
-            f"prompt hook, {label} ({len(numbers):,} lines): checking takes {statistics.median(times):.1f} ms median"
+            f"prompt hook, {label} ({len(numbers):,} lines): checking takes {statistics.median(times):.1f} ms median,"
+            f" {min(times):.1f} at best"
         )
 
 

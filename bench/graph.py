@@ -38,7 +38,7 @@ def report_speed(notes: list[Document], size: int, folder: Path) -> None:
         memory.list()
         context = memory.context()
         files = {
-            f"{context.project.folder}/{note.name}{number // len(notes) or ''}.md": revise(
+            f"{context.project.folder}/{note.title}{number // len(notes) or ''}.md": revise(
                 "", {"description": note.description}, body=note.body
             )
             for number, note in enumerate(islice(cycle(notes), size))
@@ -46,7 +46,7 @@ def report_speed(notes: list[Document], size: int, folder: Path) -> None:
         with context.storage.lock():
             commit(context, "import", "Fill", files)
         start = time.perf_counter()
-        memory.graph(notes[0].name)
+        memory.graph(notes[0].title)
         built, graph, times = time.perf_counter() - start, memory.graph(), []
         chance = random.Random(0)
         # An edge's end, so that hubs are asked for as often as they are pointed at.
@@ -62,7 +62,7 @@ def report_speed(notes: list[Document], size: int, folder: Path) -> None:
 
 
 def neighbours(notes: list[Document]) -> dict[str, dict[str, set[str]]]:
-    keys = {(note.group, entity_id(note.name)): note.key for note in notes}
+    keys = {(note.group, entity_id(note.title)): note.key for note in notes}
     linked, sharing, mentioning = defaultdict(set), defaultdict(set), defaultdict(set)
     for note in notes:
         for fact in facts_of(parse_note(note.key, note.body))[1:]:

@@ -1,5 +1,6 @@
 """Checking one note against a checkout. Git is asked only when the files alone leave a doubt."""
 
+import re
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -90,7 +91,7 @@ class Check:
         return Finding(cited.place, "changed" if exists or renamed else "gone", renamed or "")
 
     def _found_in(self, path: str, cited: Citation, wanted: Fingerprint) -> Finding | None:
-        span = Lines(self._code.read(path)).find(wanted, cited.first)
+        span = self._code.lines(path).find(wanted, cited.first)
         if span is None:
             return None
         self._has(path)
@@ -107,8 +108,11 @@ class Check:
             return None
         then = history.commit(self._anchor.commit) or history.at(self._written) or history.head
         for path in _likeliest(history.changed_since(then), cited.path):
-            copies = len(Lines(self._code.read(path)).matches(wanted))
-            gained = copies and copies > len(Lines(history.read(then, path)).matches(wanted))
+            lines = self._code.lines(path)
+            starts = lines.matches(wanted)
+            if not starts or _is_trivial(lines.texts[starts[0] :][: wanted.size]):
+                continue
+            gained = len(starts) > len(Lines(history.read(then, path)).matches(wanted))
             if gained and (found := self._found_in(path, cited, wanted)):
                 return found
         return None
@@ -126,11 +130,16 @@ class Check:
         added = [new for new in history.changed_since(last) if history.blob(last, new) is None] if old else []
 
         def likeness(candidate: str) -> float:
-            new = set(Lines(self._code.read(candidate)).texts)
+            new = set(self._code.lines(candidate).texts)
             return len(old & new) / min(max(len(old), len(new)), 2 * len(old))
 
         best = max(_likeliest(added, path), key=likeness, default=None)
         return best if best and likeness(best) >= 0.5 and self._has(best) else None
+
+
+def _is_trivial(texts: list[bytes]) -> bool:
+    """A lone `break` or bracket turns up anywhere, so finding it in another file shows nothing."""
+    return len(texts) == 1 and len(texts[0]) < 12 and len(re.findall(rb"[\w\x80-\xff]+", texts[0])) < 2
 
 
 def _likeliest(paths: list[str], source: str) -> list[str]:

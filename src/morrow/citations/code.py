@@ -3,24 +3,27 @@
 import os
 import re
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from morrow.citations.lines import Lines
 from morrow.config.checkout import checkout_at
 
 if TYPE_CHECKING:
     from morrow.citations.history import History
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
+_FILES_KEPT = 400
 
 
 class Code:
-    """A project's folder. Paths are relative to it, with forward slashes."""
+    """A project's folder, for the length of one request. Paths are relative to it, with forward slashes."""
 
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
         self.checkout = checkout_at(self.root)
+        self.lines = lru_cache(_FILES_KEPT)(lambda path: Lines(self.read(path)))
 
     @cached_property
     def history(self) -> "History | None":

@@ -44,8 +44,9 @@ class Lines:
         return Fingerprint(size, plain.digest, len(self.matches(plain)), *self._neighbours(start, size))
 
     def matches(self, wanted: Fingerprint) -> list[int]:
-        starts = range(len(self.texts) - wanted.size + 1)
-        return [start for start in starts if self._digest(start, wanted.size) == wanted.digest]
+        digests, width, digest = self._digests, wanted.size * _DIGEST, wanted.digest
+        offsets = range(0, len(digests) - width + 1, _DIGEST)
+        return [offset // _DIGEST for offset in offsets if crc32(digests[offset : offset + width]) == digest]
 
     def find(self, wanted: Fingerprint, near: int) -> tuple[int, int] | None:
         """The first and last number of the lines. Where copies were lost, a neighbour must vouch for them."""

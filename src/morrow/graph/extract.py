@@ -53,7 +53,11 @@ def facts_of(note: Note) -> list[Fact]:
         *((MENTIONS, *mention) for mention in islice(_mentions(note), MAX_MENTIONS)),
     ]
     own = entity_id(note.name)
-    seen = {"", own}
+    seen = {
+        "",
+        own,
+        *(end for subject, _, target in facts if own in (subject, target) for end in (subject, target)),
+    }
     for relation, name, kind in targets:
         if (key := entity_id(name)) not in seen:
             seen.add(key)

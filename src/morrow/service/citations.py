@@ -1,6 +1,7 @@
 """Checking notes against the code they cite. Reading never changes a note, so it never makes one look fresh."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from morrow.citations.memo import Memo
@@ -11,6 +12,7 @@ from morrow.service.use_case import reading
 from morrow.timing import phase
 
 if TYPE_CHECKING:
+    from morrow.citations.code import Code
     from morrow.citations.verdict import Finding, Verdict
 
 _LINES_AROUND = 15
@@ -42,20 +44,23 @@ class Warnings:
     def check(self, notes: Iterable[Listing | Note]) -> Iterator["Verdict"]:
         """Each note's verdict, made anew."""
         from morrow.citations.check import Check
-        from morrow.citations.code import Code
         from morrow.citations.verdict import Verdict
 
-        project = self._context.project
-        code = Code(project.root)
         for note in notes:
             whole = note if isinstance(note, Note) else load_note(self._context.storage.catalog, note.path)
             if whole is None:
                 yield Verdict()
                 continue
-            check = Check(code, whole)
-            verdict = check.verdict(project.key)
+            check = Check(self._code, whole)
+            verdict = check.verdict(self._context.project.key)
             self._memo.put(_memo_key(whole), verdict.warning, check.stamps)
             yield verdict
+
+    @cached_property
+    def _code(self) -> "Code":
+        from morrow.citations.code import Code
+
+        return Code(self._context.project.root)
 
 
 @reading

@@ -229,6 +229,3 @@ def _with_shadow_warning(context: Context, outcome: Outcome, folder: str) -> Out
     return outcome._replace(
         receipt=f"{outcome.receipt} · here the {winner.scope} note hides the {loser.scope} one"
     )
-
-
-_free_name = free_name
