@@ -1,0 +1,71 @@
+"""Dreams, and the transcripts that they read."""
+
+# ruff: noqa: A002 (a parameter has the name that callers send)
+
+import threading
+from concurrent.futures import Future
+from contextlib import closing
+
+from morrow.api.method import Limit
+from morrow.service.context import Context
+from morrow.service.dreaming import conversation, reports
+from morrow.service.dreaming.run import run_dream
+from morrow.service.sessions import reading, search
+from morrow.service.storage import Storage
+from morrow.service.views import View
+
+
+def list_dreams(context: Context, limit: Limit = 30) -> View:
+    """The `reports`, newest first, and the `model` that dreams. A running dream says what it is `doing`."""
+    found = reports.list_reports(context, limit=limit)
+    return {"reports": found, "model": context.settings.dream_model or "none"}
+
+
+def start(context: Context, everywhere: bool = False, dry_run: bool = False) -> View:
+    """Start a dream with the model of the settings, and return once it is under way. It ends with this process."""
+    storage, begun = Storage(context.storage.home), Future[None]()
+    storage.models, storage.run_job = context.storage.models, context.storage.run_job
+    dreamer = Context(storage, context.environment, context.actor, context.clock)
+    dreamer.project = context.project
+
+    def progress(doing: str) -> None:
+        if not begun.done():
+            begun.set_result(None)
+
+    def dream() -> None:
+        try:
+            with closing(storage):
+                run_dream(dreamer, everywhere=everywhere, dry_run=dry_run, progress=progress)
+        except Exception as error:
+            # A later failure shows in the dream's report.
+            if not begun.done():
+                begun.set_exception(error)
+
+    threading.Thread(target=dream, daemon=True).start()
+    begun.result()
+    return {"status": "started"}
+
+
+def next_question(context: Context) -> View:
+    """A dream's next question for the caller to answer: `id`, `prompt` and `schema`. At the end `id` is null."""
+    return conversation.next_question(context)
+
+
+def answer(context: Context, id: str, answer: str) -> View:
+    """Answer a question with JSON text that fits its schema. The result is the next question."""
+    return conversation.answer_question(context, id, answer)
+
+
+def list_sessions(context: Context) -> list[View]:
+    """The project's transcripts on this machine, newest first."""
+    return reading.list_sessions(context)
+
+
+def show_session(context: Context, id: str) -> View:
+    """One transcript's `turns`, with secrets masked."""
+    return reading.show_session(context, id)
+
+
+def search_sessions(context: Context, query: str, limit: Limit = 10) -> list[View]:
+    """The project's transcripts that match best, each with a `passage`."""
+    return search.search_sessions(context, query, limit=limit)

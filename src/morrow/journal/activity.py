@@ -1,0 +1,77 @@
+"""Questions about the journal as a whole: totals by day, and what each session did."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+
+class SessionSummary(NamedTuple):
+    id: str
+    host: str
+    project: str
+    started: str
+    last: str
+    given: int
+    saved: int
+    proposed: int
+
+
+def notes_added_by_day(db: Connection) -> dict[str, int]:
+    """Notes made less notes removed, on each UTC day with a change."""
+    return dict(
+        db.execute(
+            "SELECT substr(time, 1, 10), sum((before = '') - (after = '')) FROM touches"
+            " JOIN operations ON id = operation WHERE path LIKE '%.md' GROUP BY 1"
+        )
+    )
+
+
+def notes_given_by_day(db: Connection, since: str) -> dict[str, int]:
+    return dict(
+        db.execute(
+            "SELECT substr(time, 1, 10), count(*) FROM deliveries, json_each(given) WHERE time >= ? GROUP BY 1",
+            (since,),
+        )
+    )
+
+
+def spent_by_day(db: Connection) -> dict[str, tuple[int, float]]:
+    """The tokens and dollars of the dreams that started on each day."""
+    rows = db.execute(
+        "SELECT substr(json_extract(report, '$.started'), 1, 10), sum(json_extract(report, '$.tokens')),"
+        " total(json_extract(report, '$.cost_usd')) FROM dreams GROUP BY 1"
+    )
+    return {day: (tokens, cost) for day, tokens, cost in rows}
+
+
+def operation_ids(db: Connection, limit: int, session: str | None = None) -> list[str]:
+    """The newest changes to notes, or with `session` only its own."""
+    rows = db.execute(
+        "SELECT id FROM operations WHERE kind != 'start' AND (?1 IS NULL OR session = ?1)"
+        " ORDER BY number DESC LIMIT ?2",
+        (session, limit),
+    )
+    return [row[0] for row in rows]
+
+
+def proposal_ids(db: Connection, session: str) -> list[str]:
+    """What a session proposed, and what was proposed later on its evidence."""
+    rows = db.execute(
+        "SELECT id FROM proposals WHERE session = ?1 OR instr(change, ?1) AND EXISTS"
+        " (SELECT 1 FROM json_each(change, '$[3]') WHERE json_extract(value, '$[1]') = ?1) ORDER BY rowid",
+        (session,),
+    )
+    return [row[0] for row in rows]
+
+
+def sessions(db: Connection, limit: int) -> list[SessionSummary]:
+    """Sessions that were given a note or changed one, the last active first."""
+    rows = db.execute(
+        "SELECT session, min(host), min(project), min(time), max(time), sum(given), sum(saved), sum(proposed)"
+        " FROM (SELECT session, host, project, time, (SELECT count(*) FROM json_each(given)) AS given,"
+        " 0 AS saved, 0 AS proposed FROM deliveries"
+        " UNION ALL SELECT session, via, project, time, 0, 1, 0 FROM operations"
+        " UNION ALL SELECT session, via, project, created, 0, 0, 1 FROM proposals)"
+        " WHERE session NOT IN ('', 'unknown') GROUP BY session ORDER BY 5 DESC LIMIT ?",
+        (limit,),
+    )
+    return list(map(SessionSummary._make, rows))

@@ -1,0 +1,84 @@
+"""Projects named by key, for callers that are in no folder: the page, and the API."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from morrow.config.project import Known, Project, read_mark, read_registry
+from morrow.model.errors import InvalidInput
+from morrow.model.layout import folder_of, name_of, scope_of
+from morrow.model.names import safe_name
+from morrow.service.context import Context
+from morrow.service.screen import refuse_secrets
+
+# Stands for the folder of a project that this machine lacks. No search for a checkout climbs above a home.
+_NO_FOLDER = ".morrow-absent-project"
+
+
+class Place(NamedTuple):
+    """Whose folder it is. A workspace that is not on this machine has no known project."""
+
+    scope: str
+    project: str = ""
+    workspace: str = ""
+
+
+class Places:
+    """The projects and workspaces that one drive knows of."""
+
+    def __init__(self, context: Context) -> None:
+        self._registry = read_registry(context.storage.home)
+        self._places: dict[str, Place] = {}
+
+    def of(self, folder: str) -> Place:
+        if folder not in self._places:
+            scope, key = scope_of(folder), folder.partition("/")[2]
+            if scope in ("workspace", "team"):
+                self._places[folder] = Place(scope, self._project_of(key), key)
+            else:
+                self._places[folder] = Place(scope, key if scope == "project" else "")
+        return self._places[folder]
+
+    def address(self, path: str) -> dict[str, str]:
+        """The parameters that name this note to any method, from anywhere."""
+        place = self.of(folder_of(path))._asdict()
+        return {"name": name_of(path)} | {key: value for key, value in place.items() if value}
+
+    def titles(self, keys: Iterable[str]) -> dict[str, str]:
+        """Each key without its hash, unless two would then look alike."""
+        short = {key: re.sub(r"-[0-9a-f]{8}$", "", key) for key in keys}
+        taken = list(short.values())
+        return {key: title if taken.count(title) == 1 else key for key, title in short.items()}
+
+    def _project_of(self, workspace: str) -> str:
+        for key, known in self._registry.items():
+            marks = filter(None, (read_mark(Path(clone)) for clone in known.clones))
+            if workspace == key or any(workspace.startswith(mark.clone) for mark in marks):
+                return key
+        return ""
+
+
+def checked_key(key: str) -> str:
+    if not re.fullmatch(r"\w[\w-]{0,199}", key) or safe_name(key) != key:
+        raise InvalidInput(
+            "That is not the key of a project or workspace.", hint="Use letters, digits and dashes."
+        )
+    return key
+
+
+def enter_project(context: Context, key: str, workspace: str | None = None) -> None:
+    """Act in the project `key`, and in its folder if this machine has one."""
+    refuse_secrets(context, f"{checked_key(key)} {checked_key(workspace or key)}")
+    if key != context.project.key:
+        known = read_registry(context.storage.home).get(key, Known(key))
+        clones = (Path(clone) for clone in known.clones)
+        found = next(((path.parent, mark.clone) for path in clones if (mark := read_mark(path))), None)
+        root, own_workspace = found or (Path(known.folder or context.environment.user_home / _NO_FOLDER), key)
+        context.project = Project(key, own_workspace, root)
+        if root.is_dir():
+            context.environment = context.environment._replace(cwd=root)
+        vars(context).pop("settings", None)
+        vars(context).pop("scanner", None)
+    if workspace:
+        context.project = context.project._replace(workspace=workspace)

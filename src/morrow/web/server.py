@@ -1,0 +1,117 @@
+"""The two ways to serve: one owner's page on loopback, and many people's drives."""
+
+import secrets
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, closing, nullcontext
+from functools import partial
+
+import anyio
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from morrow.model.errors import MorrowError
+from morrow.model.history import new_id
+from morrow.service.context import Context
+from morrow.web.app import build_app
+from morrow.web.drives import Drives
+from morrow.web.guard import Gate
+from morrow.web.jobs import Jobs
+from morrow.web.log import log, start_logging
+from morrow.web.tenants import open_tenant, server_folder
+from morrow.web.tokens import Grant, Tokens, hashed, new_token
+
+_PAGE_RATE = 60_000
+_SHUTDOWN_SECONDS = 20
+
+
+def serve_page(owner: Context, port: int, announce: Callable[[str, str], None]) -> None:
+    """`announce` gets a link that lasts, and one that works once: other users can read a browser's arguments."""
+    grant = Grant(new_id(), "", "owner")
+    token, ticket = new_token(grant.id), secrets.token_hex(24)
+    gate, tickets = (
+        Gate(lambda given: {hashed(token): grant}.get(hashed(given)), _PAGE_RATE),
+        {hashed(ticket): token},
+    )
+
+    async def redeem(request: Request) -> Response:
+        if found := tickets.pop(hashed(request.headers.get("x-ticket", "")), None):
+            return JSONResponse({"token": found})
+        raise gate.turned_away(request)
+
+    routes = [Route("/ticket", redeem, methods=["POST"])]
+    app = build_app(gate, Drives(lambda _: owner), running=nullcontext, routes=routes)
+    start_logging(requests=False)
+    with _listening("127.0.0.1", port) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        announce(f"{address}#token={token}", f"{address}#ticket={ticket}")
+        _run(app, listener)
+
+
+def serve_drives(
+    host: Context, address: str, port: int, *, names: Collection[str], rate: int, pull_seconds: float
+) -> None:
+    jobs = Jobs(partial(open_tenant, host))
+
+    def open_drive(name: str) -> Context:
+        context = open_tenant(host, name, long_lived=True)
+        context.storage.run_job = partial(jobs.start, name)
+        jobs.start(name, "sync")
+        return context
+
+    drives = Drives(open_drive)
+
+    async def keep_pulling() -> None:
+        while True:
+            await anyio.sleep(pull_seconds)
+            for name in drives.names():
+                jobs.start(name, "sync")
+
+    @asynccontextmanager
+    async def running() -> AsyncIterator[None]:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(keep_pulling)
+            yield
+            tasks.cancel_scope.cancel()
+        await anyio.to_thread.run_sync(jobs.close)
+
+    start_logging(requests=True)
+    with closing(Tokens(server_folder(host))) as tokens, _listening(address, port) as listener:
+        app = build_app(Gate(tokens.grant_of, rate), drives, running=running, hosts=names)
+        log("started", address=address, port=listener.getsockname()[1])
+        _run(app, listener)
+    log("stopped")
+
+
+def _listening(address: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET
+        )
+    except OSError as error:
+        raise MorrowError(
+            f"Cannot listen on {address} port {port}: {error.strerror}.", hint="Choose another with --port."
+        ) from None
+    # Accepted connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _run(app: Starlette, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    # After a clean stop uvicorn raises the signal again, which by default would end the process as killed.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, server.handle_exit)
+    server.run([listener])

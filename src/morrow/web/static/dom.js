@@ -1,0 +1,74 @@
+// Building elements. A string always becomes text, so nothing from a note can become markup.
+
+const HIDDEN_CHARACTER = /(<U\+[0-9A-F]{4,6}>)/;
+const renderedNotes = window.trustedTypes?.createPolicy("rendered-note", { createHTML: (html) => html });
+
+/** `h("a.chip", {href}, "text")`. The attributes are optional; null, false and "" children are left out. */
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(element.style, value);
+    else if (name === "value") element.value = value;
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, rest);
+}
+
+export function fill(element, ...children) {
+  const nodes = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) {
+    if (child instanceof Node) nodes.append(child);
+    else if (child || child === 0) nodes.append(withHiddenMarked(String(child)));
+  }
+  element.replaceChildren(nodes);
+  return element;
+}
+
+/** The one place that takes HTML: Markdown as the server rendered it. */
+export function rendered(html) {
+  const element = h("div.markdown");
+  element.innerHTML = renderedNotes ? renderedNotes.createHTML(html) : html;
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  for (const text of texts) text.replaceWith(withHiddenMarked(text.data));
+  return element;
+}
+
+/** Run `change`, then put the focus back on the element with the same `data-key`. */
+export function keepingFocus(change) {
+  const key = document.activeElement?.dataset.key;
+  change();
+  if (key) document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+/** Focus the item before or after the one that has the focus. */
+export function step(items, direction) {
+  const list = [...items];
+  const at = list.findIndex((item) => item.contains(document.activeElement));
+  const next = list[at < 0 ? 0 : at + direction];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: next.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
+}
+
+export function showDialog(title, ...content) {
+  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, h("h2", title), content);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+function withHiddenMarked(text) {
+  const nodes = document.createDocumentFragment();
+  text.split(HIDDEN_CHARACTER).forEach((piece, index) => {
+    if (index % 2 === 0) return nodes.append(piece);
+    const mark = h("span.hidden-character", { title: "A character that would not be visible" });
+    mark.textContent = piece;
+    nodes.append(mark);
+  });
+  return nodes;
+}

@@ -1,0 +1,117 @@
+// Each dream's report, and starting one.
+
+import { meter } from "../charts.js";
+import { fill, h, keepingFocus, step } from "../dom.js";
+import * as parts from "../parts.js";
+import { complain, undoAll } from "../receipts.js";
+import { call } from "../rpc.js";
+import { announceChange, href, latestOnly, projectTitle } from "../state.js";
+
+const { ago, button, capitalised, chip, counted, empty, facts, number, panel, stateChip, withCode } = parts;
+const TONES = { running: "accent", waiting: "amber", done: "green", stopped: "amber", failed: "red", interrupted: "red" };
+const WATCH_MS = 500;
+const IDLE_MS = 5000;
+
+const stateOf = ({ state, dry_run: dryRun }) => [chip(capitalised(state), TONES[state]), dryRun && chip("dry run")];
+const modelName = (model) => (model === "none" ? "no model" : parts.hostName(model));
+const bytes = (count) => (count < 1e6 ? `${number(Math.ceil(count / 1e3))} KB` : `${(count / 1e6).toFixed(1)} MB`);
+
+export default async function dreamsView({ id }) {
+  const [list, about] = [h("div"), h("span.muted.grow")];
+  const where = parts.projectSelect(null, null);
+  where.prepend(h("option", { value: "", selected: true }, "All projects"));
+  const start = button("Dream now", () => begin().catch(complain), "primary");
+  let [timer, shown, isOpen] = [0, "", true];
+
+  async function begin() {
+    await call("dream/start", where.value ? { project: where.value } : { everywhere: true });
+    location.hash = href("dreams");
+    announceChange();
+  }
+
+  // A dream's progress is not an event, so it is asked for.
+  const refresh = latestOnly(
+    () => call("dream/list"),
+    ({ reports, model }) => {
+      start.disabled = reports.some(({ state }) => state === "running");
+      clearTimeout(timer);
+      if (isOpen) timer = setTimeout(() => refresh().catch(() => {}), start.disabled ? WATCH_MS : IDLE_MS);
+      if (shown === JSON.stringify([reports, model])) return;
+      shown = JSON.stringify([reports, model]);
+      fill(about, withCode(model === "none" ? "With no model, a dream does only what is certain." : `Asks ${modelName(model)}.`));
+      keepingFocus(() => fill(list, reportsOf(reports, reports.find((report) => report.id === id) ?? reports[0])));
+    },
+  );
+  await refresh();
+  const move = (direction) => () => step(list.querySelectorAll(".picker a"), direction);
+  return {
+    element: h("div", h("div.bar.wraps", h("h1", "Dreams"), about, where, start), list),
+    refresh,
+    close: () => (isOpen = false),
+    keys: { j: move(1), k: move(-1) },
+  };
+}
+
+function reportsOf(reports, chosen) {
+  const none =
+    "A dream reads past sessions beside your notes, proposes the lessons that nobody saved, and tidies up. " +
+    "`morrow config dream_model claude` gives it a model.";
+  if (!chosen) return empty("No dreams yet", withCode(none));
+  const row = (report) =>
+    h(
+      "a",
+      { href: href("dreams", { id: report.id }), "aria-current": report === chosen && "true", "data-key": report.id },
+      h("div.title", h("span.summary", ago(report.started)), stateOf(report)),
+      facts(report.doing || report.summary),
+    );
+  return h("div.columns.wide", h("nav.picker", { "aria-label": "Dreams" }, reports.map(row)), detail(chosen));
+}
+
+function detail(report) {
+  const seconds = report.finished && (new Date(report.finished) - new Date(report.started)) / 1000;
+  const canUndo = !report.dry_run && (report.applied.length > 0 || report.proposed.some(({ status }) => status === "approved"));
+  const title = h("div.title", h("h1", capitalised(report.summary)), stateOf(report));
+  const projects = report.projects.length > 3 ? counted(report.projects.length, "project") : report.projects.map(projectTitle).join(", ");
+  const about = facts(h("span.id", report.id), projects, `with ${modelName(report.model)}`, seconds > 0 && `${seconds} s`);
+  const notices = [...report.warnings, report.stopped && `Stopped at a limit: ${report.stopped}.`].filter(Boolean);
+  return h(
+    "section.stack",
+    h("header.buttons", h("div.grow", title, about), h("div", canUndo && button("Undo this dream", () => undoAll([report.id])))),
+    report.doing && h("p.notice", { role: "status" }, `${report.doing}…`),
+    report.failed.map((text) => h("p.problem", withCode(text))),
+    notices.map((text) => h("p.notice", withCode(text))),
+    h("div.tiles.small", figures(report)),
+    entries("Proposed", report.proposed),
+    entries("Applied", report.applied),
+    reasons("Dropped", report.dropped),
+    reasons("Skipped", report.skipped),
+  );
+}
+
+function figures(report) {
+  const figure = (title, value, ...rest) => h("section.tile", h("h2", title), h("p.readout", h("strong", value)), rest);
+  const coverage = (title, done, left, text) => figure(title, number(done), meter(title, done, done + left), facts(text));
+  const { sessions_found: found, sessions_read: read, sessions_left: left, notes_left: notesLeft } = report;
+  const cost = report.cost_usd == null ? `${number(report.tokens)} tokens` : `$${report.cost_usd.toFixed(2)}`;
+  return [
+    coverage("Sessions read", read, Math.max(0, found - read), `of ${number(found)} found; ${number(left)} left for a model`),
+    coverage("Notes a model read", report.notes_read, notesLeft, `${number(notesLeft)} left`),
+    figure("Sent to the model", bytes(report.bytes_sent), facts(`${bytes(report.bytes_read)} of sessions read`)),
+    figure("Cost", cost, facts(counted(report.calls, "call"), report.cost_usd != null && counted(report.tokens, "token"))),
+  ];
+}
+
+function entries(title, changes) {
+  const row = ({ action, names, status }) => {
+    const text = `${capitalised(action)} ${names.join(", ")}`;
+    const decided = ["approved", "rejected", "undone"].includes(status) && status;
+    const link = status && status !== "held" ? h("a", { href: href("inbox", { decided }) }, text) : text;
+    return h("li.row", h("div.grow.summary", link), status && stateChip(status));
+  };
+  return changes.length > 0 && panel(title, h("ul.rows", changes.map(row)));
+}
+
+function reasons(title, counts) {
+  const rows = Object.entries(counts).map(([why, count]) => h("li.row", h("span.grow", capitalised(why)), number(count)));
+  return rows.length > 0 && panel(title, h("ul.rows", rows));
+}
