@@ -13,9 +13,8 @@ NOTE_KEYS = {"name", "description", "type", "scope", "origin"}
 
 def editor(world, old, new):
     script = world.root / "editor.py"
-    script.write_text(
-        f"import sys, pathlib\nfile = pathlib.Path(sys.argv[1])\nfile.write_text(file.read_text().replace({old!r}, {new!r}))"
-    )
+    opening = "import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n"
+    script.write_text(f"{opening}file.write_text(file.read_text().replace({old!r}, {new!r}))")
     return {"EDITOR": f"{sys.executable} {script}"}
 
 
@@ -99,8 +98,20 @@ def test_a_hosts_shell_is_an_agent(world, owner, mark):
 
 @pytest.mark.parametrize(
     "words",
-    ["reject abcd", "review", "undo", "forget --all --yes", "config review none", "setup claude --yes", "events", "project --new", "allow-secret 0123abcd", "export out --all", "doctor --fix"],
-)  # fmt: skip
+    [
+        "reject abcd",
+        "review",
+        "undo",
+        "forget --all --yes",
+        "config review none",
+        "setup claude --yes",
+        "events",
+        "project --new",
+        "allow-secret 0123abcd",
+        "export out --all",
+        "doctor --fix",
+    ],
+)
 def test_an_agent_cannot_act_as_the_owner(world, words):
     assert "Only the owner" in world.run(*words.split(), env=AS_AGENT, expect=1).stderr
 

@@ -2,13 +2,37 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morrow.formats.merge import merge_note
 from morrow.formats import frontmatter, index
+from morrow.formats.merge import merge_note
 from morrow.formats.note import clean_body, one_line, parse_note, revise
 from morrow.model.names import checked_name, safe_name, slug
 from morrow.model.note import Source
 
-PIECES = ["---", "\n", "\r\n", "name", "description", "sources", "metadata", ": ", " ", "  ", '"', "'", "#", "[", "{", "|", ">", "- ", "\ufeff", "é", "\\ud800", "&a", "*a"]  # fmt: skip
+PIECES = [
+    "---",
+    "\n",
+    "\r\n",
+    "name",
+    "description",
+    "sources",
+    "metadata",
+    ": ",
+    " ",
+    "  ",
+    '"',
+    "'",
+    "#",
+    "[",
+    "{",
+    "|",
+    ">",
+    "- ",
+    "\ufeff",
+    "é",
+    "\\ud800",
+    "&a",
+    "*a",
+]
 mangled = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 files = st.one_of(st.text(), mangled, mangled.map("---\nname: x\n{}\n---\nbody".format))
 

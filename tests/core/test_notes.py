@@ -45,7 +45,10 @@ def test_made_up_names_do_not_collide_and_repeats_are_not_twins(owner):
     assert len(owner.list()) == 2
 
 
-@pytest.mark.parametrize("name", ["../out", "/etc/x", "a/b", "a\\b", "..", ".git", "MEMORY", "memory.md", "nul", "a\nb", "", "x" * 300])  # fmt: skip
+@pytest.mark.parametrize(
+    "name",
+    ["../out", "/etc/x", "a/b", "a\\b", "..", ".git", "MEMORY", "memory.md", "nul", "a\nb", "", "x" * 300],
+)
 def test_a_name_cannot_leave_its_folder(owner, name):
     with pytest.raises(InvalidInput):
         owner.remember("text", name=name)

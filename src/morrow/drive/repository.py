@@ -10,8 +10,8 @@ from typing import NamedTuple, cast
 import pygit2
 from pygit2.enums import FileMode, RepositoryOpenFlag, SortMode
 
-from morrow.model.errors import Damaged
 from morrow.model.history import Touch
+from morrow.model.layout import is_index
 from morrow.model.times import time_text
 
 BRANCH = "main"
@@ -43,16 +43,13 @@ class Repository:
         self.git_folder = root / ".git"
         if not (self.git_folder / "HEAD").exists():
             self._create(root)
-        try:
-            self.git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
-        except pygit2.GitError as error:
-            raise Damaged(f"The drive cannot be opened: {error}", hint=f"Run `git fsck` in {root}.") from None
+        self.git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
 
     def has(self, object_id: str) -> bool:
         return bool(object_id) and object_id in self.git
 
     def blob(self, blob_id: str) -> bytes:
-        return self.git[blob_id].peel(pygit2.Blob).data
+        return self._object(blob_id).peel(pygit2.Blob).data
 
     def text(self, blob_id: str) -> str | None:
         return self.blob(blob_id).decode("utf-8", "replace") if blob_id else None
@@ -126,6 +123,23 @@ class Repository:
         self.clear_stale_locks()
         self.git.head.set_target(commit)
 
+    def is_whole(self, head: str) -> bool:
+        """Whether every commit, and every file that one of them brought, can be read."""
+        try:
+            for commit in self.commits(head, since=""):
+                for touch in self.differences(commit.parent, commit.id):
+                    if touch.after and not (is_index(touch.path) and commit.id != head):
+                        self.blob(touch.after)
+        except (pygit2.GitError, KeyError, ValueError, OSError):
+            return False
+        return True
+
+    def _object(self, object_id: str) -> pygit2.Object:
+        try:
+            return self.git[object_id]
+        except (KeyError, ValueError) as error:
+            raise pygit2.GitError(f"object {object_id[:12]} cannot be read") from error
+
     def _create_commit(
         self, reference: str | None, base: str, blobs: Mapping[str, str], stamp: Stamp, parents: list[str]
     ) -> str:
@@ -157,7 +171,7 @@ class Repository:
         index.write()
 
     def tree(self, commit: str) -> pygit2.Tree | None:
-        return self.git[commit].peel(pygit2.Tree) if commit else None
+        return self._object(commit).peel(pygit2.Tree) if commit else None
 
     def write_tree(self, tree: pygit2.Tree | None, blobs: Mapping[str, str]) -> pygit2.Oid | None:
         builder = self.git.TreeBuilder() if tree is None else self.git.TreeBuilder(tree)

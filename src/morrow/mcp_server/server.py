@@ -110,8 +110,9 @@ class _Calls:
     def _run(self, request: Request, params: types.CallToolRequestParams) -> tuple[Context, Result]:
         tool, context = TOOLS[params.name], self._context_of(request)
         meta: dict[str, Any] = dict(request.meta or {})
-        call_id = meta.get("claudecode/toolUseId")
-        session = meta.get("sessionId") or (call_id and session_of_tool_call(context, str(call_id)))
+        session = meta.get("sessionId")
+        if not session and context.actor.role == "agent":
+            session = session_of_tool_call(context, str(meta.get("claudecode/toolUseId") or ""))
         if session:
             context = context.acting_as(context.actor._replace(session=str(session)))
         return context, tool.run(context, checked_arguments(tool, params.arguments or {}))

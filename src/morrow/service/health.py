@@ -4,7 +4,6 @@ import os
 import sqlite3
 import stat
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from morrow.config.settings import repository_settings
@@ -16,6 +15,7 @@ from morrow.model.errors import MorrowError
 from morrow.model.layout import INDEX_NAME, index_path, is_external, scope_of
 from morrow.model.times import age
 from morrow.model.words import counted, some_of
+from morrow.service import repair
 from morrow.service.commit import committed_text
 from morrow.service.context import Context
 from morrow.service.dreaming.reports import last_success
@@ -116,13 +116,22 @@ def _journal(context: Context, fix: bool) -> Found:
         return [
             ("problem", f"{storage.journal_path} is damaged. `morrow doctor --fix` rebuilds it from git.")
         ]
-    kept = storage.journal_path.with_name(f"journal-damaged-{context.now().replace(':', '')}.db")
-    with storage.lock():
-        storage.close()
-        for suffix in ("", "-wal", "-shm"):
-            with suppress(FileNotFoundError):
-                os.rename(f"{storage.journal_path}{suffix}", f"{kept}{suffix}")
-    return [("warning", f"Rebuilt from git, without the inbox and deliveries. The damaged file is {kept}.")]
+    kept = repair.restart_journal(context)
+    return [("warning", f"Rebuilt from git, without the inbox and deliveries. The damaged one is in {kept}.")]
+
+
+def _history(context: Context, fix: bool) -> Found:
+    storage = context.storage
+    if not storage.worktree.head() or repair.history_is_whole(storage):
+        return []
+    if not fix:
+        return [("problem", "The drive's git history is damaged. `morrow doctor --fix` starts a new one.")]
+    return [
+        (
+            "warning",
+            f"Started a new history with all notes. The damaged one is in {repair.restart_history(context)}.",
+        )
+    ]
 
 
 def _drive(context: Context, fix: bool) -> Found:
@@ -179,6 +188,7 @@ _CHECKS: dict[str, Callable[[Context, bool], Found]] = {
     "home": _home,
     "settings": _settings,
     "journal": _journal,
+    "history": _history,
     "drive": _drive,
     "standard": _standard,
     "sync": _sync,

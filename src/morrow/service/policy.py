@@ -31,7 +31,7 @@ def why_waits(role: Role, settings: Settings, edits: Sequence[NoteEdit]) -> str:
     reasons = [reason for edit in edits for reason in _always_waits(edit)]
     if settings.review != "none":
         if role == "dream":
-            reasons += [] if _is_housekeeping(edits) else ["a dream's change of wording"]
+            reasons += [] if _is_housekeeping(edits) else ["a dream proposed it"]
         else:
             reasons += [reason for edit in edits for reason in _risks(edit)]
         if role == "client":
@@ -56,7 +56,7 @@ def flags_added(edit: NoteEdit) -> list[str]:
 
 def _always_waits(edit: NoteEdit) -> list[str]:
     old, new = ((note.guard, note.check) if note else ("", "") for note in edit[:2])
-    return flags_added(edit) + (["a guard or check"] if old != new else [])
+    return flags_added(edit) + (["a guard or check needs your approval"] if old != new else [])
 
 
 def _risks(edit: NoteEdit) -> list[str]:
@@ -65,11 +65,11 @@ def _risks(edit: NoteEdit) -> list[str]:
     assert note is not None
     old, new = ((side.pinned, side.when) if side else (False, "") for side in (before, after))
     risks = {
-        f"{note.scope} scope": note.scope not in ("project", "workspace"),
+        f"{note.scope} scope needs your approval": note.scope not in ("project", "workspace"),
         "changes a note that you wrote or approved": before is not None and before.verified,
         "would hide a note that you wrote or approved": after is not None and shadows_verified,
-        "a pin": old[0] != new[0],
-        "delivery by file": old[1] != new[1],
+        "a pin needs your approval": old[0] != new[0],
+        "delivery by file needs your approval": old[1] != new[1],
     }
     dropped = _dropped(before.body, after.body) if before and after else ""
     return [reason for reason, holds in risks.items() if holds] + ([dropped] if dropped else [])

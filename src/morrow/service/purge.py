@@ -185,7 +185,7 @@ def _still_holding(context: Context, pattern: re.Pattern[str]) -> Iterator[str]:
         yield f"other notes that repeat or link to it: {pattern.sub('…', some_of(notes, 10))}"
     for path in storage.catalog.problems():
         yield f"{storage.worktree.root / pattern.sub('…', path)}, an uncommitted file"
-    for pattern_of_copies in ("journal-damaged-*.db", "before-restore-*"):
+    for pattern_of_copies in ("damaged-*", "before-restore-*"):
         yield from map(os.fspath, storage.home.glob(pattern_of_copies))
 
 

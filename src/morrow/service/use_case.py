@@ -74,6 +74,14 @@ def _outermost(context: Context) -> Iterator[None]:
             f"Morrow could not read or write its files: {error}.",
             hint=f"Check the free space and permissions of {context.storage.home}.",
         ) from error
+    except Exception as error:
+        # Git is loaded only by what needs it, so its error is known by name.
+        if type(error).__name__ != "GitError":
+            raise
+        raise Damaged(
+            f"The drive's git repository failed: {error}.",
+            hint="Check the free space, then run `morrow doctor --fix`. Your notes are still in their files.",
+        ) from error
     finally:
         context.in_use_case = False
 
