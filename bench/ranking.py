@@ -10,40 +10,38 @@ import json
 import re
 import statistics
 import tempfile
-import time
 from collections import defaultdict
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
-from morrow.formats.note import parse_note
+from common import MODELS, cpu_seconds, read_lines, read_notes, seconds, share
+
 from morrow.search.document import Document
 from morrow.search.index import Index
 from morrow.search.model import DEFAULT_MODEL, fetch_model
 
-MODELS_FOLDER = Path(__file__).resolve().parents[1] / ".cache" / "models"
 SIZES = (1_000, 10_000)
 
 
-def read_notes(data: Path) -> list[Document]:
-    documents = []
-    for path in sorted(data.glob("notes/*/*.md")):
-        if path.name != "MEMORY.md":
-            key = f"{path.parent.name}/{path.name}"
-            note = parse_note(f"projects/{key}", path.read_text(encoding="utf-8"))
-            documents.append(
-                Document(key, path.parent.name, "", note.name, note.description, note.body, note.type)
-            )
-    return documents
+def read_documents(data: Path) -> list[Document]:
+    return [
+        Document(
+            f"{note.project}/{note.name}.md",
+            note.project,
+            "",
+            note.name,
+            note.description,
+            note.body,
+            note.type,
+        )
+        for note in read_notes(data)
+    ]
 
 
 def load(index: Index, documents: list[Document]) -> None:
     index.update(documents, index.revisions().keys() - {document.key for document in documents}, "")
     index.embed_pending()
-
-
-def share(label: str, outcomes: list[float]) -> str:
-    return f"{label} {statistics.mean(outcomes):.1%} of {len(outcomes)}"
 
 
 def report_recall(index: Index, prompts: list[dict]) -> None:
@@ -59,7 +57,7 @@ def report_recall(index: Index, prompts: list[dict]) -> None:
             else:
                 outcomes[row]["quiet"].append(not delivered)
     for row, measures in sorted(outcomes.items()):
-        print(f"{row}: {', '.join(share(*measure) for measure in measures.items())}")
+        print(f"{row}:", ", ".join(f"{name} {share(values)}" for name, values in measures.items()))
 
 
 def report_locomo(index: Index, conversations: list[dict]) -> None:
@@ -78,21 +76,15 @@ def report_locomo(index: Index, conversations: list[dict]) -> None:
             needed = {f"{group}/session_{n}" for n in re.findall(r"D(\d+):", " ".join(question["evidence"]))}
             keys = {hit.key for hit in index.search(question["question"], [group])}
             recalls.append(len(needed & keys) / len(needed) if needed else 1.0)
-    print(share("LoCoMo, evidence sessions in the top 10:", recalls))
+    print("LoCoMo, evidence sessions in the top 10:", share(recalls))
 
 
 def report_speed(index: Index, notes: list[Document], prompts: list[dict], size: int) -> None:
     """The notes are repeated to reach the size, so their vectors are computed only once."""
     copies = [note._replace(key=str(n), group="all") for n, note in enumerate(islice(cycle(notes), size))]
-    start = time.process_time()
-    index.update(copies, [], "")
-    rate = size / (time.process_time() - start)
+    rate = size / cpu_seconds(index.update, copies, [], "")
     index.search("warm up", ["all"])
-    times = []
-    for prompt in prompts:
-        start = time.perf_counter()
-        index.search(prompt["prompt"], ["all"])
-        times.append(1000 * (time.perf_counter() - start))
+    times = [1000 * seconds(index.search, prompt["prompt"], ["all"]) for prompt in prompts]
     slow = statistics.quantiles(times, n=20)[-1]
     print(
         f"{size:,} notes: {rate:,.0f} indexed a second; warm search {statistics.median(times):.1f} ms median,"
@@ -109,9 +101,9 @@ def main() -> None:
         "--keep", type=Path, help="keep the indexes here, so that the next run embeds nothing"
     )
     arguments = parser.parse_args()
-    model = None if arguments.model == "none" else fetch_model(arguments.model, MODELS_FOLDER)
-    notes, locomo = read_notes(arguments.data), arguments.data / "locomo.json"
-    prompts = [json.loads(line) for line in (arguments.data / "recall.jsonl").read_bytes().splitlines()]
+    model = None if arguments.model == "none" else fetch_model(arguments.model, MODELS)
+    notes, locomo = read_documents(arguments.data), arguments.data / "locomo.json"
+    prompts = read_lines(arguments.data / "recall.jsonl")
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         with closing(Index(folder / "notes", model)) as index:

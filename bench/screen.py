@@ -4,13 +4,13 @@ DATA holds `notes/` (Markdown) and may hold `turns.jsonl` and `transcripts/`. Ev
 """
 
 import argparse
-import json
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from common import cpu_seconds, read_lines
 
 from morrow.safety.flags import flags
 from morrow.safety.rule_set import could_match
@@ -25,33 +25,29 @@ Scanner(cache=pathlib.Path(sys.argv[1])).find(sys.argv[2]), flags(sys.argv[2])
 print(time.process_time() - start)
 """
 HOSTILE = [
-    "a",
-    "\\",
-    "\u200b",
-    "password ",
-    "password=",
-    "password is a1b2c3d ",
-    "curl ",
-    "curl -u a:b ",
-    "mysql ",
+    *(
+        "a",
+        "\\",
+        "\u200b",
+        "password ",
+        "password=",
+        "password is a1b2c3d ",
+        "curl ",
+        "curl -u a:b ",
+        "mysql ",
+    ),
+    *(
+        "://a:",
+        "token for ",
+        "sk-",
+        "eyJ",
+        "-----BEGIN PRIVATE KEY-----",
+        "never ignore ",
+        "login: a/",
+        "QUFB",
+        "pw:",
+    ),
 ]
-HOSTILE += [
-    "://a:",
-    "token for ",
-    "sk-",
-    "eyJ",
-    "-----BEGIN PRIVATE KEY-----",
-    "never ignore ",
-    "login: a/",
-    "QUFB",
-    "pw:",
-]
-
-
-def seconds(work, *arguments):
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
 
 
 def screen(scanner, text):
@@ -86,25 +82,22 @@ def main():
     parser.add_argument("--show", action="store_true", help="print what stands before each alarm")
     options = parser.parse_args()
     notes = read_all(options.data / "notes", "*.md")
-    turns = [
-        json.loads(line)["text"]
-        for file in read_all(options.data, "turns.jsonl")
-        for line in file.split("\n")
-        if line
-    ]
+    turns = [turn["text"] for path in options.data.glob("turns.jsonl") for turn in read_lines(path)]
     with tempfile.TemporaryDirectory() as cache:
         scanner = Scanner(cache=Path(cache))
         count_alarms(scanner, "notes", notes, options.show)
         bodies = [note.split("\n---\n", 1)[-1] for note in notes]
         print(f"bodies that need the rule set: {sum(map(could_match, bodies))}")
         count_alarms(scanner, "prompts", turns, options.show)
-        times = [seconds(screen, scanner, note) for note in notes]
+        times = [cpu_seconds(screen, scanner, note) for note in notes]
         median, rate = statistics.median(times) * 1000, len(notes) / sum(times)
         print(f"warm find and flags: median {median:.2f} ms a note, {rate:.0f} a second")
         if transcripts := "\n".join(read_all(options.data / "transcripts", "*.json*")):
-            speed = len(transcripts) / 1e6 / seconds(scanner.mask, transcripts)
+            speed = len(transcripts) / 1e6 / cpu_seconds(scanner.mask, transcripts)
             print(f"masking transcripts: {speed:.1f} million characters a second")
-        worst, unit = max((seconds(screen, scanner, unit * (2**18 // len(unit))), unit) for unit in HOSTILE)
+        worst, unit = max(
+            (cpu_seconds(screen, scanner, unit * (2**18 // len(unit))), unit) for unit in HOSTILE
+        )
         print(f"slowest hostile 256 KB: {worst:.2f} s ({unit!r})")
         time_cold(cache, "plain note", "Deploys are frozen on Fridays; ask in the release channel first.")
         time_cold(cache, "note that needs the rule set", "ghp_" + "x" * 36)

@@ -6,10 +6,11 @@ Usage: python bench/transcripts.py TRANSCRIPTS_FOLDER [--samples FOLDER] [--larg
 import argparse
 import json
 import tempfile
-import time
 import tracemalloc
 from collections import defaultdict
 from pathlib import Path
+
+from common import cpu_seconds
 
 from morrow.transcripts.read import open_session, read_turns
 from morrow.transcripts.session import SessionFile, Skipped
@@ -22,12 +23,11 @@ def count_turns(session: SessionFile, skipped: Skipped) -> int:
 
 
 def report_speed(host: str, sessions: list[SessionFile]) -> None:
-    seconds = []
-    for _ in range(ROUNDS):
-        skipped = Skipped()
-        start = time.process_time()
-        turns = sum(count_turns(session, skipped) for session in sessions)
-        seconds.append(time.process_time() - start)
+    skipped = Skipped()
+    turns = sum(count_turns(session, skipped) for session in sessions)
+    seconds = [
+        sum(cpu_seconds(count_turns, session, Skipped()) for session in sessions) for _ in range(ROUNDS)
+    ]
     megabytes = sum(session.size for session in sessions) / 1e6
     speed = megabytes / min(seconds)
     print(f"{host}: {len(sessions)} files, {megabytes:.2f} MB, {turns} turns, {speed:.0f} MB/s")
