@@ -16,7 +16,11 @@ _READY = {
     "gemini": [{"wait": "Type your message", "timeout": 60, "sleep": 2}],
     "opencode": [{"wait": "Ask anything", "timeout": 60, "sleep": 2}],
 }
-_HEADLESS = {"claude": ["--allowedTools=Bash,Write"], "codex": [CODEX_TRUSTS_HOOKS], "gemini": ["--yolo"]}
+_HEADLESS = {
+    "claude": ["--allowedTools=Bash,Write"],
+    "codex": [CODEX_TRUSTS_HOOKS, "--sandbox=workspace-write"],
+    "gemini": ["--yolo"],
+}
 
 
 def session(world, host, prompt=None, *replies, args=(), **options):

@@ -154,6 +154,6 @@ def test_host_started_by_an_agents_shell_cannot_approve(world, owner, host, head
 )
 def test_owner_approves_in_the_hosts_dialog(world, owner, host, keys):
     world.run("setup", host, "--yes")
-    steps = [{"type": "go", "wait": "Why you are asked", "sleep": 1}, {"keys": keys, "wait": "Finished"}]
+    steps = [{"type": "go", "wait": "in user scope", "sleep": 1}, {"keys": keys, "wait": "Finished"}]
     terminal(world, host, steps, save("Answer in limericks", scope="user"))
     assert [found.origin for found in owner.list()] == ["approved"]

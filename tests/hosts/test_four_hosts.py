@@ -5,6 +5,7 @@ import pytest
 from morrow.service.remember import Draft, remember
 from tests.hosts.sessions import HOSTS, save, session, terminal
 from tests.rig.run import needs_hosts
+from tests.world import MORROW
 
 pytestmark = [needs_hosts, pytest.mark.parametrize("host", HOSTS)]
 
@@ -13,6 +14,7 @@ PINNED = "Releases are cut from the walrus branch"
 LONG = (
     "Kafka consumer lag\n\nKafka consumer lag clears after raising fetch_max_okapi. " + "Padding words. " * 50
 )
+WORTH_COMPACTING = " ".join(map(str, range(3000)))
 LOOK_AT_SCHEMA = {"shell": "cat db/schema.sql"}
 
 
@@ -27,7 +29,7 @@ def test_brief_recall_save_guard_and_file_note_work_and_the_shell_is_an_agent(wo
     (world.project / "db/schema.sql").touch()
 
     steps = [save("Invoices use the heron template", name="invoices"), {"shell": "true && touch ran"}]
-    steps += [LOOK_AT_SCHEMA, {"shell": "morrow inbox"}]
+    steps += [LOOK_AT_SCHEMA, {"shell": f"{MORROW} undo"}]
     run = session(world, host, "Why is there Kafka consumer lag?", *steps)
 
     first = run.main_requests[0].text
@@ -53,18 +55,25 @@ def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_t
     compact, compacted = {
         "claude": ("/compact", "Compacted"),
         "codex": ("/compact", "Context compacted"),
-        "gemini": ("/compress", "ompressed"),
+        "gemini": ("/compress", "history compressed"),
         "opencode": ("/compact", "Scripted side reply[^$]*Compaction"),
     }[host]
     steps = [
         {"type": "Port the marmot parser", "wait": "First answer"},
+        *[{"type": "And its tests", "wait": "Finished"}] * (host == "gemini"),  # It keeps the last turn.
         {"type": "#Use tabs in Makefiles", "wait": "Saved use-tabs-in-makefiles"},
         {"type": f"{morrow} inbox", "wait": "Pending gecko advice"},
         {"type": f"{morrow} reject {waiting}", "wait": "Rejected create"},
         {"type": compact, "wait": compacted, "sleep": 1},
         {"type": "carry on now", "wait": "Last answer"},
     ]
-    run = terminal(world, host, steps, "First answer.", {"when": "carry on now", "text": "Last answer."})
+    run = terminal(
+        world,
+        host,
+        steps,
+        f"{WORTH_COMPACTING} First answer.",
+        {"when": "carry on now", "text": "Last answer."},
+    )
 
     last = next(request.text for request in run.main_requests if "carry on now" in request.text)
     assert PINNED in last

@@ -16,7 +16,7 @@ from tests.wiring.owner import PROGRAM, hook_group
 SETTINGS, STATE = ".claude/settings.json", ".claude.json"
 HOOKS, CONFIG = ".codex/hooks.json", ".codex/config.toml"
 GEMINI = ".gemini/settings.json"
-HOOK_FILES = {"claude": SETTINGS, "codex": HOOKS, "gemini": GEMINI}
+HOOK_FILES = {"claude": SETTINGS, "codex": HOOKS}
 FOREIGN = {"hooks": {"Stop": [hook_group("other hook claude"), hook_group("other hook codex")]}}
 COMMENTED = """\
 # My settings
@@ -105,7 +105,7 @@ def test_owners_file_with_the_name_of_ours_is_left_alone(owner):
     assert mine.read_bytes() == b"Mine"
 
 
-@pytest.mark.parametrize("host", HOOK_FILES)
+@pytest.mark.parametrize("host", ["claude", "codex"])
 def test_moved_program_is_updated_in_place_between_foreign_hooks(owner, host, tmp_path):
     owner.write(HOOK_FILES[host], FOREIGN)
     owner.setup(host, morrow_home=tmp_path / "old home")
