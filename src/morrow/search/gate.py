@@ -63,7 +63,7 @@ class Question(NamedTuple):
 
 ON_SUBJECT = Question(
     Signs(
-        -2.9,
+        -3.0,
         shared_terms=1.7,
         rare_terms=1.8,
         corpus_size=-0.41,
