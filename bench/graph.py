@@ -1,4 +1,4 @@
-"""How fast the graph is built and asked, and whether it would help recall.
+"""How fast the graph is built and asked (in CPU time), and whether it would help recall.
 
 Usage: python bench/graph.py DATA_FOLDER [--model NAME_OR_FOLDER_OR_none] [--keep FOLDER]
 
@@ -6,17 +6,16 @@ DATA_FOLDER holds notes/PROJECT/*.md and recall.jsonl.
 """
 
 import argparse
-import json
 import random
 import statistics
 import tempfile
-import time
 from collections import defaultdict
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
-from ranking import MODELS_FOLDER, load, read_notes, share
+from common import MODELS, cpu_seconds, read_lines, share
+from ranking import load, read_documents
 
 from morrow import Memory
 from morrow.formats.note import parse_note, revise
@@ -45,15 +44,11 @@ def report_speed(notes: list[Document], size: int, folder: Path) -> None:
         }
         with context.storage.lock():
             commit(context, "import", "Fill", files)
-        start = time.perf_counter()
-        memory.graph(notes[0].title)
-        built, graph, times = time.perf_counter() - start, memory.graph(), []
+        built, graph, times = cpu_seconds(memory.graph, notes[0].title), memory.graph(), []
         chance = random.Random(0)
         # An edge's end, so that hubs are asked for as often as they are pointed at.
         for edge in chance.sample(graph.edges, 300):
-            start = time.perf_counter()
-            memory.graph(chance.choice([edge.subject, edge.target]))
-            times.append(1000 * (time.perf_counter() - start))
+            times.append(1000 * cpu_seconds(memory.graph, chance.choice([edge.subject, edge.target])))
     print(
         f"{size:,} notes, {len(graph.nodes):,} nodes, {len(graph.edges):,} edges: built in {built:.2f} s;"
         f" neighbourhood {statistics.median(times):.1f} ms median,"
@@ -91,7 +86,7 @@ def report_recall(index: Index, notes: list[Document], prompts: list[dict]) -> N
                 }
                 best = sorted(helped, key=helped.get, reverse=True)[:3]
                 outcomes.append(all(f"{prompt['folder']}/{name}" in best for name in prompt["needs"]))
-            print(share(f"{kind}, weight {weight}: needed note in the top 3", outcomes))
+            print(f"{kind}, weight {weight}: needed note in the top 3 for {share(outcomes)}")
 
 
 def main() -> None:
@@ -102,11 +97,11 @@ def main() -> None:
         "--keep", type=Path, help="keep the search index here, so that the next run embeds nothing"
     )
     arguments = parser.parse_args()
-    notes = read_notes(arguments.data)
+    notes = read_documents(arguments.data)
     largest = statistics.mode(note.group for note in notes)
     project = [note for note in notes if note.group == largest]
-    model = None if arguments.model == "none" else fetch_model(arguments.model, MODELS_FOLDER)
-    prompts = [json.loads(line) for line in (arguments.data / "recall.jsonl").read_bytes().splitlines()]
+    model = None if arguments.model == "none" else fetch_model(arguments.model, MODELS)
+    prompts = read_lines(arguments.data / "recall.jsonl")
     with tempfile.TemporaryDirectory() as scratch:
         for size in (len(project), 10_000):
             report_speed(project, size, Path(scratch) / str(size))

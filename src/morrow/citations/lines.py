@@ -1,5 +1,6 @@
 """Fingerprints of lines, which find them again wherever they move. Spacing and blank lines do not count."""
 
+from codecs import BOM_UTF8
 from typing import NamedTuple
 from zlib import crc32
 
@@ -29,7 +30,7 @@ class Lines:
     """The lines of a file that are not blank. A position counts among those, and a number among all."""
 
     def __init__(self, data: bytes) -> None:
-        squeezed = [b" ".join(line.split()) for line in data.split(b"\n")]
+        squeezed = [b" ".join(line.split()) for line in data.removeprefix(BOM_UTF8).split(b"\n")]
         self.numbers = [number for number, line in enumerate(squeezed, 1) if line]
         self.texts = [line for line in squeezed if line]
         self._digests = b"".join([crc32(line).to_bytes(_DIGEST) for line in self.texts])
