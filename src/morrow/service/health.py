@@ -146,6 +146,8 @@ def _drive(context: Context, fix: bool) -> Found:
 
 def _search(context: Context, fix: bool) -> Found:
     if model := installed_model(context):
+        if fault := notes_index(context).model_fault():
+            return [("problem", f"By keyword only. {fault}")]
         waiting = notes_index(context).pending()
         return [("ok", f"keywords and {model.name}" + (f"; {waiting:,} still to embed" if waiting else ""))]
     if model_name(context) == NO_MODEL:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
+from morrow.formats.merge import merge_note
 from morrow.formats.note import clean_body, describe, one_line, parse_note, revise
 from morrow.formats.relation import checked_relations
 from morrow.journal import operations, proposals
@@ -201,8 +202,6 @@ def _at_revision(context: Context, current: Note, revision: str) -> Note:
 def _merged(current: Note, base: str, edited: str) -> str:
     if base == current.text:
         return edited
-    from morrow.drive.merge import merge_note
-
     merged = merge_note(base, current.text, edited)
     if merged is None:
         raise Stale(
