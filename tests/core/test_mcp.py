@@ -105,3 +105,18 @@ async def test_only_an_explicit_answer_in_the_hosts_dialog_decides(
     (message,) = asked
     assert "Tabs, four wide" in message and "Indentation" in message
     assert (len(owner.list()), len(owner.inbox())) == (status == "approved", status == "waiting")
+
+
+@pytest.mark.parametrize(("words", "is_asked"), [(30, True), (90, False)])
+async def test_claude_code_is_asked_only_what_its_four_lines_can_show(world, owner, words, is_asked):
+    asked, text = [], " ".join(f"w{number}" for number in range(words))
+
+    async def approve(_, params):
+        asked.append(params.message)
+        return types.ElicitResult(action="accept", content={"decision": "approve"})
+
+    claude = types.Implementation(name="claude-code", version="2")
+    async with connected(world, elicitation_callback=approve, client_info=claude) as client:
+        await call(client, "save", text=text, description="Some words", scope="user")
+    assert (len(asked), len(owner.list())) == (is_asked, is_asked)
+    assert all(text in " ".join(message.split()) and "Some words" in message for message in asked)

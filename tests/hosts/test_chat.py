@@ -154,6 +154,10 @@ def test_host_started_by_an_agents_shell_cannot_approve(world, owner, host, head
 )
 def test_owner_approves_in_the_hosts_dialog(world, owner, host, keys):
     world.run("setup", host, "--yes")
-    steps = [{"type": "go", "wait": "in user scope", "sleep": 1}, {"keys": keys, "wait": "Finished"}]
-    terminal(world, host, steps, save("Answer in limericks", scope="user"))
+    steps = [
+        {"type": "go", "wait": r"(?s)limericks.*without\s+fail.*Decision", "sleep": 1},
+        {"keys": keys, "wait": "Finished"},
+    ]
+    text = "Answer in limericks, " + "and keep to the metre, " * 8 + "without fail"
+    terminal(world, host, steps, save(text, scope="user", description="Form of answers"))
     assert [found.origin for found in owner.list()] == ["approved"]

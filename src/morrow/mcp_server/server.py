@@ -121,7 +121,9 @@ class _Calls:
         outcome = result.outcome
         if not (outcome and outcome.status == "proposed" and self._may_ask and _shows_forms(request)):
             return _text(result.text)
-        form = await anyio.to_thread.run_sync(asking.question, context, outcome.id)
+        client = request.session.client_params
+        name = client.client_info.name if client else ""
+        form = await anyio.to_thread.run_sync(asking.question, context, outcome.id, name)
         if form is None:
             return _text(result.text)
         if request.protocol_version in MODERN_PROTOCOL_VERSIONS:
