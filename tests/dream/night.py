@@ -42,7 +42,7 @@ def ran(command, output="ok", failed=False):
 def lesson(text, *quotes, **fields):
     evidence = [{"line": 1, "quote": quote} for quote in quotes or [text]]
     defaults = {"type": "feedback", "scope": "project", "relation": "new", "known": 0, "stronger": "none"}
-    blanks = {"description": "", "expires": "", "target": ""}
+    blanks = {"description": "", "expires": "", "target": "", "graph": []}
     return {"evidence": evidence, "text": text, "lasting": "certain"} | defaults | blanks | fields
 
 

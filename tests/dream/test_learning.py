@@ -36,6 +36,16 @@ def test_lesson_waits_with_its_quote_and_session(world, owner):
     assert [(s.host, s.session, s.quote) for s in note.sources] == [("claude", "s1", RULE)]
 
 
+def test_relation_between_things_that_a_lesson_names_enters_the_graph_once_approved(world, owner):
+    fact = "Checkout keeps its baskets in Redis"
+    session(world, "s1", fact)
+    graph = ["service:checkout -> uses -> tool:redis", "checkout -> uses -> kafka", "no relation"]
+    converse(world, lessons=[lesson(fact, type="project", graph=graph)])
+    assert not owner.graph().edges
+    approve_all(owner)
+    assert [edge.relation for edge in owner.graph("checkout").edges].count("uses") == 1
+
+
 def test_greeting_is_nothing_to_keep_and_never_costs_a_call(world):
     session(world, "s1", "hi", said("Hello!"))
     reports = [converse(world) for _ in range(3)]

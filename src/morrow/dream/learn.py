@@ -10,6 +10,7 @@ from morrow.dream.plan import Lesson, Plan, Rank, Step
 from morrow.dream.questions import Answer, Json, Question, prompt
 from morrow.dream.wording import alike, is_said_in, lost_sentences, plain
 from morrow.formats.note import DESCRIPTION_LENGTH, clean_body, describe, one_line, revise, shorten
+from morrow.formats.relation import MAX_RELATIONS, parse_relation
 from morrow.model.change import Change, Edit
 from morrow.model.note import Note, Source
 from morrow.model.times import has_expired, parse_time, time_text
@@ -177,6 +178,7 @@ def _lesson(item: Json, evidence: Sequence[_Evidence]) -> Lesson:
     sessions = len({source.session for source in sources})
     expires = item["expires"][:10] if parse_time(item["expires"]) else ""
     lesson = Lesson(text, description, item["type"], item["scope"], sources, "", rank + min(sessions, 4))
+    lesson = lesson._replace(relations=_relations(item["graph"], text))
     if spoken:
         return lesson._replace(expires=expires, reason=f"You said: “{sources[0].quote}”")
     return lesson._replace(
@@ -188,11 +190,19 @@ def _lesson(item: Json, evidence: Sequence[_Evidence]) -> Lesson:
     )
 
 
+def _relations(proposed: Sequence[str], text: str) -> tuple[str, ...]:
+    """Only between things that the lesson itself names."""
+    relations = filter(None, map(parse_relation, proposed[:MAX_RELATIONS]))
+    named = (r for r in relations if all(plain(end.name) in plain(text) for end in (r.subject, r.target)))
+    return tuple(dict.fromkeys(map(str, named)))
+
+
 def _on_note(note: Note, lesson: Lesson, item: Json, now: datetime, *, given: bool) -> Step:
     sessions = {source.session for source in (*note.sources, *lesson.sources) if source.quote}
     values: dict[str, object] = {"updated": time_text(now)}
     if item["relation"] == "replaces":
         values |= {"description": lesson.description, "expires": lesson.expires or None}
+        values["relations"] = list(lesson.relations) or None
         text = revise(note.text, values, body=lesson.text, sources=lesson.sources)
         change = Change("supersede", (Edit(note.path, note.text, text),), lesson.reason, lesson.sources)
         is_older = max(source.time for source in lesson.sources)[:10] < note.updated[:10]

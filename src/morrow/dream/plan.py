@@ -49,6 +49,7 @@ class Lesson(NamedTuple):
     expires: str = ""
     check: str = ""
     replaces: str = ""
+    relations: tuple[str, ...] = ()
 
 
 @dataclass

@@ -70,6 +70,7 @@ SCHEMAS: dict[Kind, Json] = {
                 known=_NUMBER,
                 stronger=_one_of("none", "reword", "pin", "when", "guard", "check"),
                 target=_TEXT,
+                graph=_list(_TEXT),
                 lasting=_one_of("certain", "likely", "doubtful"),
             )
         )

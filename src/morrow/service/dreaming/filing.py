@@ -118,6 +118,7 @@ def _new_note(context: Context, lesson: Lesson, taken: set[str]) -> Change:
     draft = Draft(
         lesson.text, name, lesson.description, lesson.type, expires=lesson.expires, check=lesson.check
     )
+    draft = draft._replace(relations=lesson.relations or None)
     # A lesson's sources are its sessions, and not the dream that noticed it.
     text = revise(revise(new_text(context, name, folder, draft), {"sources": None}), sources=lesson.sources)
     return Change("create", (Edit(note_path(folder, name), None, text),), lesson.reason, lesson.sources)
