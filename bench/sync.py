@@ -11,6 +11,7 @@ from pathlib import Path
 from morrow import Memory
 from morrow.config.environment import read_environment
 from morrow.drive.git_program import Git
+from morrow.files import locked
 from morrow.model.change import Actor
 from morrow.service.context import Context
 from morrow.service.storage import Storage
@@ -55,8 +56,9 @@ def main():
         with Memory(project, home=home) as memory:
             change_notes(memory, bodies, options.notes, options.changes)
         environment, drive = read_environment(home, project), home / "drive"
-        while (drive / ".git/gc.pid").exists():
-            time.sleep(0.5)
+        time.sleep(1)
+        with locked(home / "pack.lock", seconds=600):
+            pass  # The last packing has ended.
         as_left = megabytes(drive / ".git")
         Git(drive, environment.variables).drop_unreachable()
         packed, journal = megabytes(drive / ".git"), (home / "journal.db").stat().st_size / 1e6

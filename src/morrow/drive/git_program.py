@@ -65,10 +65,12 @@ class Git:
         return done.stdout
 
     def pack(self) -> None:
-        """Pack loose objects, and all packs into one once there are many."""
-        self.run(
-            "-c", "gc.auto=256", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet", "--prune=1.day.ago"
-        )
+        """Copy loose objects to a new pack. This is the slow part, and is safe beside a writer."""
+        self.run("repack", "-q", "-n")
+
+    def drop_packed(self) -> None:
+        """Delete the loose copies and join small packs. Git removes emptied folders, so no writer may be at work."""
+        self.run("repack", "-q", "-n", "-d", "--geometric=2")
 
     def drop_unreachable(self) -> None:
         self.run("reflog", "expire", "--expire=now", "--all")

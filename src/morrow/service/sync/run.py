@@ -76,7 +76,8 @@ def sync(context: Context, remote: str | None = None, *, unattended: bool = Fals
 def purge_everywhere(context: Context, purge: Purge) -> list[str]:
     """Erase here, then on the remote if there is one. Return what could not be reached."""
     context.syncing = True
-    with only_sync(context):
+    # A pack that is being written would bring erased objects back.
+    with only_sync(context), locked(context.storage.home / "pack.lock", WAIT_SECONDS):
         not_reached = erase(context, purge).not_reached + drop_erased_objects(context)
     if read_link(context.storage.home):
         try:

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 
+from morrow.files import locked
 from morrow.journal import notices
 from morrow.model.errors import MorrowError
 from morrow.model.times import days_since
@@ -43,14 +44,17 @@ def sync_in_background(context: Context) -> None:
 
 def pack_if_due(context: Context, operations: int) -> None:
     if operations % PACK_EVERY == 0:
-        start_detached(context, "pack", at_most_every=10)
+        start_detached(context, "pack", at_most_every=1)
 
 
 def pack_in_background(context: Context) -> None:
     from morrow.drive.git_program import Git
 
-    with suppress(MorrowError):
-        Git(context.storage.worktree.root, context.environment.variables).pack()
+    git = Git(context.storage.worktree.root, context.environment.variables)
+    with suppress(MorrowError), locked(context.storage.home / "pack.lock", seconds=0):
+        git.pack()
+        with context.storage.lock():
+            git.drop_packed()
 
 
 def _is_wanted(context: Context, link: Link | None) -> bool:
