@@ -22,6 +22,10 @@ def add(
     )
 
 
+def withdraw(db: Connection, key: str) -> None:
+    db.execute("DELETE FROM notices WHERE key = ?", (key,))
+
+
 def exists(db: Connection, key: str) -> bool:
     return db.execute("SELECT 1 FROM notices WHERE key = ?", (key,)).fetchone() is not None
 

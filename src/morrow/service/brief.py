@@ -1,7 +1,7 @@
 """What a session is given at its start."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ BRIEF_BYTES = 4096
 _SHORT_FACT_BYTES = 300
 # Room is kept for this many of the last two days' notes, however many pins and preferences there are.
 _FRESH_NOTES = 3
+_FRESH_BYTES = 1000
 _TRIES_WHEN_FULL = 12
 
 _HEADER = (
@@ -31,7 +32,9 @@ _HOW_TO_SAVE = (
     " memory_save tool."
 )
 _RULES = ("user", "feedback")
-_TYPE_WEIGHT = {"user": 3.0, "feedback": 3.0, "project": 1.0, "reference": 0.5}
+_TYPE_WEIGHT = {"user": 3.5, "feedback": 3.5, "project": 1.0, "reference": 0.5}
+# Like the weight of a rule, this is more than freshness alone can add.
+_VERIFIED_WEIGHT = 2.5
 # The bonus for a note changed within so many days.
 _FRESHNESS = ((2, 2.0), (7, 1.5), (30, 1.0), (90, 0.5))
 
@@ -61,7 +64,11 @@ def brief(context: Context) -> Brief:
     header = " ".join(filter(None, [_HEADER if ranks else "", _HOW_TO_SAVE if context.settings.auto else ""]))
     room = BRIEF_BYTES - size(wrap(header, _footer(len(ranks), waiting)))
     with Warnings(context) as warnings:
-        chosen = sorted(_fitting(context, [*fresh, *ranks], room, warnings), reverse=True)
+        chosen = list(_fitting(context, fresh, _FRESH_BYTES, warnings))
+        room -= sum(size(line) + 1 for _, _, line in chosen)
+        taken = {rank for rank, _, _ in chosen}
+        chosen += _fitting(context, (rank for rank in ranks if rank not in taken), room, warnings)
+    chosen.sort(reverse=True)
     notes = [note for _, note, _ in chosen]
     left_out = len(ranks) - len(notes)
     parts = [header, *(line for _, _, line in chosen), _footer(left_out, waiting)]
@@ -89,7 +96,7 @@ def _ranked(context: Context, hidden: dict[str, str]) -> tuple[list[_Rank], list
         if path in hidden:
             continue
         verified = origin != "agent"
-        score = _TYPE_WEIGHT[kind] + 1.5 * verified
+        score = _TYPE_WEIGHT[kind] + _VERIFIED_WEIGHT * verified
         if path in uses:
             score += min(2.0, 0.5 * math.log1p(uses[path]))
         for since, bonus in steps:
@@ -105,13 +112,12 @@ def _ranked(context: Context, hidden: dict[str, str]) -> tuple[list[_Rank], list
 
 
 def _fitting(
-    context: Context, wanted: list[_Rank], room: int, warnings: Warnings
+    context: Context, wanted: Iterable[_Rank], room: int, warnings: Warnings
 ) -> Iterator[tuple[_Rank, Listing, str]]:
     """Whole entries, in the order wanted, while there is room."""
-    seen, misses = set(), 0
+    misses = 0
     for rank in wanted:
-        note = None if rank.path in seen else context.storage.catalog.listing(rank.path)
-        seen.add(rank.path)
+        note = context.storage.catalog.listing(rank.path)
         if note is None:
             continue
         if line := next((line for line in _forms(note, warnings.of(note)) if size(line) < room), None):

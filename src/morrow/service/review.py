@@ -2,7 +2,7 @@
 
 from morrow.database import transaction
 from morrow.formats.note import parse_note, revise
-from morrow.journal import operations, proposals
+from morrow.journal import notices, operations, proposals
 from morrow.model.change import Change, Edit, Outcome, Proposal, ProposalStatus
 from morrow.model.errors import InvalidInput, NotAllowed, NotFound, Stale
 from morrow.service.commit import commit, committed_text
@@ -84,6 +84,7 @@ def approve(context: Context, proposal_id: str, *, text: str | None = None) -> O
     commit(context, "approve", summary, files, proposal=proposal.id, batch=proposal.batch)
     # With nothing left to change, the commit alone does not settle the status.
     proposals.set_status(context.storage.journal, proposal.id, "approved")
+    notices.withdraw(context.storage.journal, proposal.id)
     release_held(context)
     return saved(proposal.id, f"Approved {change.action} of", subject_of(change, files))
 
@@ -107,6 +108,8 @@ def reject(context: Context, proposal_id: str) -> Outcome:
 def set_status(context: Context, proposal: Proposal, status: ProposalStatus) -> None:
     with transaction(context.storage.journal, durable=True):
         proposals.set_status(context.storage.journal, proposal.id, status)
+        # An untold receipt would say that it still waits.
+        notices.withdraw(context.storage.journal, proposal.id)
         record_event(context, "reopened" if status == "pending" else status, proposal)
     sync_soon(context)
 
