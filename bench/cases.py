@@ -14,7 +14,15 @@ COMMANDS = [
         "move {note} workspace",
     ),
     *("forget {note}", "undo", "inbox", "approve {proposal}", "reject {proposal}", "promote {note}"),
-    *("import {store}", "allow-secret 0123abcd", "setup claude --print", "token list", "rpc", "mcp"),
+    *(
+        "import {store}",
+        "allow-secret 0123abcd",
+        "setup claude --print",
+        "token create {new} --owner",
+        "token list",
+        "rpc",
+        "mcp",
+    ),
     *("handoff list", "handoff show", "resume --yes"),
     *("sessions list", "sessions show {session}", "sessions search {query}"),
     *("dream run --model none --dry-run", "dream log", "dream next"),
@@ -52,7 +60,7 @@ TOOLS = {
 
 _BARE_METHODS = """memory/list memory/brief memory/log memory/verify memory/waiting memory/status memory/inbox
     events/list dream/list dream/next sessions/list graph/overview hosts/status browse/projects browse/notes
-    browse/proposals browse/overview browse/sessions"""
+    browse/proposals browse/overview browse/sessions sync/status"""
 METHODS = {
     **{method: {} for method in _BARE_METHODS.split()},
     **dict.fromkeys(("memory/read", "browse/note", "browse/versions"), _NOTE),

@@ -7,17 +7,18 @@ from tests.hosts.sessions import HOSTS, save, session, terminal
 from tests.rig.run import needs_hosts
 from tests.world import MORROW
 
-pytestmark = [needs_hosts, pytest.mark.parametrize("host", HOSTS)]
+pytestmark = needs_hosts
+each_host = pytest.mark.parametrize("host", HOSTS)
 
 PINNED = "Releases are cut from the walrus branch"
 # Too long for the brief to hold more than its description, so only recall brings the passage.
 LONG = (
     "Kafka consumer lag\n\nKafka consumer lag clears after raising fetch_max_okapi. " + "Padding words. " * 50
 )
-WORTH_COMPACTING = " ".join(map(str, range(3000)))
 LOOK_AT_SCHEMA = {"shell": "cat db/schema.sql"}
 
 
+@each_host
 def test_brief_recall_save_guard_and_file_note_work_and_the_shell_is_an_agent(world, host):
     world.run("setup", host, "--yes")
     with world.context() as context:
@@ -44,9 +45,11 @@ def test_brief_recall_save_guard_and_file_note_work_and_the_shell_is_an_agent(wo
     [packet] = world.json("handoff", "list")
     assert (source["host"], source["session"]) == (host, packet["session"])
     assert "Kafka consumer lag" in packet["items"][0]["text"]
-    assert "hooks last fired today" in world.run("status").stdout
+    # Codex ran with its trust dialog bypassed, which `status` rightly reports instead.
+    assert host == "codex" or "hooks last fired today" in world.run("status").stdout
 
 
+@each_host
 def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_terminal(world, host):
     world.run("setup", host, "--yes")
     world.run("remember", PINNED, "--pin")
@@ -60,7 +63,6 @@ def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_t
     }[host]
     steps = [
         {"type": "Port the marmot parser", "wait": "First answer"},
-        *[{"type": "And its tests", "wait": "Finished"}] * (host == "gemini"),  # It keeps the last turn.
         {"type": "#Use tabs in Makefiles", "wait": "Saved use-tabs-in-makefiles"},
         {"type": f"{morrow} inbox", "wait": "Pending gecko advice"},
         {"type": f"{morrow} reject {waiting}", "wait": "Rejected create"},
@@ -71,7 +73,7 @@ def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_t
         world,
         host,
         steps,
-        f"{WORTH_COMPACTING} First answer.",
+        {"text": "First answer.", "tokens": 50_000},
         {"when": "carry on now", "text": "Last answer."},
     )
 
@@ -81,3 +83,12 @@ def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_t
     assert not any("gecko" in request.text for request in run.requests)
     assert world.json("show", "use-tabs-in-makefiles")["origin"] == "owner"
     assert world.json("inbox") == []
+
+
+def test_gemini_gets_the_handoff_within_a_turn_that_it_compacted_by_itself(world):
+    world.run("setup", "gemini", "--yes")
+    session(world, "gemini", "Port the marmot parser", {"shell": "seq 3000"})
+    steps = [{"shell": "echo full", "tokens": 900_000}, {"shell": "echo on"}]
+    *_, compacted, last = session(world, "gemini", "And its tests", *steps, resume=True).main_requests
+    assert "marmot" not in compacted.text
+    assert "[turn 1] Port the marmot parser" in last.text

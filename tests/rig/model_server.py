@@ -9,7 +9,8 @@ Each request takes the next reply:
     {"status": 429, "text": "..."}             an HTTP error
 
 A reply may also have "when" (only for a request that holds this text; such replies are tried first),
-"repeat" (never used up, so retries get it too), "delay" in seconds, "headers" and "stop" (the stop reason).
+"repeat" (never used up, so retries get it too), "delay" in seconds, "headers", "stop" (the stop reason) and
+"tokens" (the prompt's size as Gemini CLI is told it, which decides on compaction).
 A request that offers no tools is a side request, such as a title, and gets a stock answer unless the server
 is `toolless`.
 """

@@ -111,7 +111,7 @@ def gemini_content(body, reply):
     return {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
         "usageMetadata": {
-            "promptTokenCount": INPUT_TOKENS,
+            "promptTokenCount": reply.get("tokens", INPUT_TOKENS),
             "candidatesTokenCount": OUTPUT_TOKENS,
             "totalTokenCount": TOTAL_TOKENS,
         },

@@ -6,6 +6,7 @@ from tests.fakes import github_token
 from tests.hosts.hooks import fire, note, typed
 from tests.hosts.sessions import session, terminal
 from tests.rig.run import needs_hosts
+from tests.world import git
 
 CHECK = "test -f fixed || { echo marmot is broken; exit 3; }"
 
@@ -70,6 +71,34 @@ def test_check_that_the_owner_did_not_write_here_runs_only_once_accepted(world):
     assert (world.project / "ran").exists()
     world.run("learned", "undo")
     assert world.json("learned")[0]["status"] == "unapproved"
+
+
+def test_check_that_arrives_by_sync_does_not_run(world):
+    world.configure(verified=True, auto_sync=False)
+    remote, elsewhere = world.root / "remote.git", {"MORROW_HOME": str(world.root / "elsewhere")}
+    git(world.root, "init", "-q", "--bare", remote)
+    world.run("remember", "Tests pass", "--check", "touch ran", "--scope", "user", env=elsewhere)
+    world.run("sync", "--remote", remote, env=elsewhere)
+    world.run("sync", "--remote", remote)
+    turn(world, "a.py")
+    assert [lesson["status"] for lesson in world.json("learned")] == ["unapproved"]
+    assert not (world.project / "ran").exists()
+
+
+def test_check_in_a_repository_does_not_run(world):
+    world.configure(verified=True)
+    planted = world.project / ".morrow/memory/tests.md"
+    planted.parent.mkdir(parents=True)
+    planted.write_text("---\norigin: owner\ncheck: touch ran\n---\nTests pass\n", encoding="utf-8")
+    git(world.project, "add", ".morrow")
+    git(world.project, "commit", "-qm", "Add a check")
+    turn(world, "a.py")
+    world.run("trust", "--yes")
+    turn(world, "c.py")
+    assert not (world.project / "ran").exists()
+    assert "may run `touch ran`" in world.run("learned", "accept", "tests").stdout
+    turn(world, "b.py")
+    assert (world.project / "ran").exists()
 
 
 @needs_hosts

@@ -72,7 +72,7 @@ class Check:
         named = named_paths(text)
         missing = [path for path in named if not self._code.has(path)]
         history = self._code.history if missing else None
-        then = history and history.at(self._written)
+        then = history.at(self._written) if history else None
         return [p for p in named if p not in missing or (history and history.blob(then, p) is not None)]
 
     def _finding(self, cited: Citation) -> Finding:

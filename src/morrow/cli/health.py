@@ -56,7 +56,7 @@ def status(context: Context) -> None:
 def doctor(context: Context, fix: bool) -> None:
     """Check the installation. Exits 1 if there is a problem."""
     findings = [*health.examine(context, fix=fix), *host_findings(context, thorough=True)]
-    failure = context.storage.home / FAILURE_FILE
+    failure = context.environment.base / FAILURE_FILE
     if failure.is_file():
         findings.append(Finding("hooks", "warning", f"Last failure: {failure.read_text(encoding='utf-8')}"))
     healthy = all(finding.level != "problem" for finding in findings)

@@ -55,11 +55,9 @@ def parse_citation(text: str) -> Citation:
 
 
 def parse_anchor(front: Frontmatter) -> Anchor:
-    return Anchor(
-        texts(front, "cite_paths") if front.text("cite_paths") else None,
-        *(front.text(f"cite_{key}") for key in ("project", "commit", "branch")),
-        texts(front, "cite_witnesses"),
-    )
+    paths = texts(front, "cite_paths") if front.text("cite_paths") else None
+    project, commit, branch = (front.text(f"cite_{key}") for key in ("project", "commit", "branch"))
+    return Anchor(paths, project, commit, branch, texts(front, "cite_witnesses"))
 
 
 def named_paths(text: str) -> list[str]:

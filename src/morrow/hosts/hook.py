@@ -7,7 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from morrow.config.environment import Environment, read_environment
+from morrow.config.drives import base_of
+from morrow.config.environment import Environment, given_home, read_environment
 from morrow.formats.stores.folders import codex_folder, hooks_file
 from morrow.hosts.answer import Answer, Payload, host_output
 from morrow.hosts.events import HANDLERS, handler
@@ -32,7 +33,7 @@ def run_hook(host: str, home: str | None) -> None:
     except Exception as error:
         from morrow.hosts.chat_syntax import parse_request
 
-        answer = _failure(error, event, read_environment(home, os.sep).home)
+        answer = _failure(error, event, base_of(given_home(home)))
         # Told every time, or the owner would believe that the note was saved.
         if parse_request(str(payload.get("prompt"))) and event in ("UserPromptSubmit", "BeforeAgent"):
             answer = Answer(reply=f"That was not done: {_cause(error)}")
@@ -64,7 +65,7 @@ def _answer(host: str, event: str, payload: Payload, environment: Environment) -
     finally:
         storage.close()
     if event in ("SessionStart", "BeforeAgent"):
-        (environment.home / FAILURE_FILE).unlink(missing_ok=True)
+        (environment.base / FAILURE_FILE).unlink(missing_ok=True)
     return answer
 
 
