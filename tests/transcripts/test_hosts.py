@@ -182,6 +182,20 @@ def test_a_field_of_any_wrong_type_costs_at_most_its_record(tmp_path, form):
         assert all(isinstance(turn.text, str) for turn in turns)
 
 
+@pytest.mark.parametrize("form", STORIES)
+def test_damaged_bytes_cost_at_most_their_records(tmp_path, form):
+    rng, path = random.Random(8), write(tmp_path / "s.jsonl", STORIES[form])
+    sound = path.read_bytes()
+    for _ in range(150):
+        damaged = bytearray(sound)
+        for _ in range(rng.randint(1, 8)):
+            start = rng.randrange(len(damaged))
+            junk = rng.choice([b"", b"\n", b"\0", b"\xff", b'"', b"\\ud800", b"[" * 2_000, b"9" * 5_000])
+            damaged[start : start + rng.randint(0, 9)] = junk
+        path.write_bytes(sound + damaged)
+        assert_story(read(path)[0][:4])
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_sessions_kept_as_one_value_are_read(tmp_path, indent):
     old_gemini = gemini_header(messages=STORIES["gemini"][1:])

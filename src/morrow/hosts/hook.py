@@ -19,6 +19,7 @@ from morrow.service.storage import Storage
 
 FAILURE_FILE = "hook-failure.txt"
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
+_FIELD_LENGTH = 4_096
 _LOCK_SECONDS = 1.5
 
 
@@ -47,8 +48,17 @@ def _read_payload() -> Payload:
         raise InvalidInput(f"The host's payload is over {MAX_PAYLOAD_BYTES >> 20} MB.")
     with suppress(ValueError, RecursionError):
         if isinstance(payload := json.loads(data), dict):
-            return payload
+            return _checked(payload)
     raise InvalidInput("The host's payload is not a JSON object.")
+
+
+def _checked(payload: Payload) -> Payload:
+    """These go into paths and the journal as they are."""
+    for field in ("cwd", "transcript_path", "session_id", "agent_id", "tool_use_id"):
+        value = str(payload.get(field))
+        if len(value) > _FIELD_LENGTH or any(char == "\0" or "\ud800" <= char <= "\udfff" for char in value):
+            raise InvalidInput(f"The host's payload has a {field} that is too long or not valid text.")
+    return payload
 
 
 def _answer(host: str, event: str, payload: Payload, environment: Environment) -> Answer:
