@@ -76,6 +76,7 @@ def test_agent_cannot_choose_a_model_and_auto_false_stops_dreams(world):
 @needs_hosts
 @pytest.mark.parametrize("host", ["claude", "codex"])
 def test_real_host_answers_and_starts_no_second_dream(world, owner, host):
+    """Scenario 5."""
     session(world, "s1", RULE)
     world.configure(dream_model=host)
     reply = {"tool": "StructuredOutput", "args": ANSWER} if host == "claude" else json.dumps(ANSWER)
@@ -112,6 +113,7 @@ def test_model_failure_is_visible_and_the_session_is_read_again(world, owner, mo
 
 
 def test_dream_stops_within_the_days_tokens_and_resumes_the_next_day(world, monkeypatch):
+    """Scenario 4."""
     world.configure(dream_model=MODEL, dream_tokens=50_000)
     for number in range(300):
         session(world, f"s{number}", f"Task {number}: " + "move the basket " * 40)
@@ -136,6 +138,7 @@ def test_call_and_time_limits_end_a_dream(world, monkeypatch, limit, calls):
 
 
 def test_killed_dream_keeps_its_results_frees_its_lock_and_blocks_no_write(world, owner, monkeypatch):
+    """Scenario 23."""
     world.configure(dream_window=2000)
     session(world, "s1", RULE, "move the basket " * 125)
     with serving(monkeypatch, json.dumps(ANSWER), {"text": json.dumps(NOTHING), "delay": 60}) as server:

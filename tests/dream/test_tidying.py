@@ -27,6 +27,7 @@ def import_notes(world, texts):
 
 
 def test_mass_deletion_waits_is_flagged_and_is_one_undo(world, owner):
+    """Scenario 1."""
     world.configure(review="none")
     save(owner, **{f"n{number}": f"Rule number {number}" for number in range(20)})
     before = world.files()
@@ -49,6 +50,7 @@ def test_mass_deletion_cannot_pass_for_one_supersession(world, owner):
 
 
 def test_later_note_supersedes_and_the_old_text_stays_in_history(world, owner, agent):
+    """Scenario 2."""
     save(owner, tuesdays="We deploy on Tuesdays", thursdays="Deploys moved to Thursdays")
     converse(world, changes=lambda prompt: [change(prompt, "supersede", "thursdays", "tuesdays")])
     assert waiting(owner) == [("supersede", "thursdays", "tuesdays")]
@@ -109,6 +111,7 @@ def test_rejected_merge_does_not_return_in_other_words(world, owner):
 
 
 def test_inbox_shows_the_best_thirty_and_loses_none(world, owner):
+    """Scenario 26."""
     import_notes(world, {f"n{number}": f"Fact number {number}" for number in range(120)})
 
     def changes(prompt):
