@@ -5,10 +5,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.fakes import random_text
-from tests.web.running import serving
+from tests.web.running import PATIENCE_MS, serving
 from tests.world import World
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,8 @@ from morrow.web.tokens import Tokens
 from tests.api.calls import Api
 from tests.world import MORROW
 
+PATIENCE_MS = 8_000
+
 
 def eventually(check, seconds=60):
     deadline = time.monotonic() + seconds

@@ -27,6 +27,8 @@ def compare(edit: Edit) -> View:
     old_fields, new_fields = _fields(old), _fields(new)
     if all(note.description == describe(note.body) for note in (old, new) if note):
         old_fields["description"] = new_fields["description"] = ""
+    if not (old and new):
+        old_fields["type"] = new_fields["type"] = ""
     return {
         "fields": [
             {"key": key} | _sides(_WORD.findall(old_fields[key]), _WORD.findall(new_fields[key]))
@@ -39,6 +41,7 @@ def compare(edit: Edit) -> View:
 
 def _fields(note: Note | None) -> dict[str, str]:
     values = {key: getattr(note, key, "") or "" for key in _FIELDS}
+    values["pinned"] = values["pinned"] and "yes"
     return {key: reveal("\n".join(v) if isinstance(v, tuple) else str(v)) for key, v in values.items()}
 
 

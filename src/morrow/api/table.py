@@ -1,7 +1,7 @@
 """The one table of methods. Standard input, HTTP, the page, the schema and the reference all read it."""
 
 from morrow.api.method import Method
-from morrow.api.methods import activity, browsing, dreams, graph, notes, review
+from morrow.api.methods import activity, browsing, dreams, graph, notes, review, sync
 
 METHODS = {
     "memory/list": Method(notes.list_notes, for_agents=True),
@@ -34,6 +34,8 @@ METHODS = {
     "graph/overview": Method(graph.overview, for_agents=True),
     "graph/neighbourhood": Method(graph.neighbourhood, for_agents=True),
     "graph/path": Method(graph.path, for_agents=True),
+    "sync/status": Method(sync.status),
+    "sync/run": Method(sync.run),
     "hosts/status": Method(activity.hosts),
     "browse/projects": Method(browsing.places),
     "browse/notes": Method(browsing.browse_notes),

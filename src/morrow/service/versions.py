@@ -1,14 +1,13 @@
 """Every version that a note has had, and bringing one back."""
 
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from morrow.formats.note import revise
 from morrow.journal import operations, proposals
 from morrow.model.change import Change, Edit, Outcome
 from morrow.model.errors import InvalidInput, NotFound
-from morrow.model.history import Operation, Touch
+from morrow.model.history import Operation
 from morrow.model.layout import folder_of, name_of
 from morrow.model.names import name_key
 from morrow.model.note import REVISION_LENGTH
@@ -34,6 +33,8 @@ def path_in_history(context: Context, name: str, scope: str | None) -> str:
     if present := storage.catalog.named(name, folders):
         return present[0].path
     for operation in islice(operations.touching(storage.journal, folders, name), 1):
+        if operation.kind == "rename":
+            raise NotFound(f"{name[:200]} was renamed or moved.", hint="Search the notes for it.")
         for path, _, _ in operations.touches(storage.journal, operation.id):
             if folder_of(path) in folders and name_key(name_of(path)) == name_key(name):
                 return path
@@ -45,15 +46,21 @@ def versions(context: Context, path: str, limit: int) -> list[Version]:
     """Newest first, back through renames and moves."""
     context.require_owner("read earlier versions")
     text = context.storage.repository.text
-    return [
-        Version(operation, Edit(path, text(before), text(after)), after[:REVISION_LENGTH])
-        for operation, (_, before, after) in islice(_touches(context, path), limit)
-    ]
+    changes = list(islice(operations.lineage(context.storage.journal, path), limit + 1))
+    found = []
+    for position, (operation, (_, before, after)) in enumerate(changes[:limit]):
+        # A renamed note's earlier text is under its old path.
+        earlier = changes[position + 1 : position + 2] if operation.kind == "rename" else []
+        edit = Edit(path, text(earlier[0][1].after if earlier else before), text(after))
+        found.append(Version(operation, edit, after[:REVISION_LENGTH]))
+    return found
 
 
 @reading
 def text_at(context: Context, path: str, revision: str) -> str | None:
-    blobs = (touch.after for _, touch in _touches(context, path))
+    journal = context.storage.journal
+    changes = chain(operations.versions(journal, path), operations.lineage(journal, path))
+    blobs = (touch.after for _, touch in changes)
     blob = next((blob for blob in blobs if blob[:REVISION_LENGTH] == revision), "")
     return context.storage.repository.text(blob)
 
@@ -61,7 +68,7 @@ def text_at(context: Context, path: str, revision: str) -> str | None:
 @reading
 def last_approval(context: Context, path: str) -> str:
     """The id of the newest proposal for this note that stands approved, or ""."""
-    for operation, _ in _touches(context, path):
+    for operation, _ in operations.lineage(context.storage.journal, path):
         if operation.kind == "approve" and operation.proposal:
             found = proposals.starting_with(context.storage.journal, operation.proposal)
             if found and found[0].status == "approved":
@@ -80,17 +87,3 @@ def restore(context: Context, name: str, revision: str, *, scope: str | None = N
         raise InvalidInput(f"That is the current version of {name_of(path)}.")
     text = revise(earlier, {"name": name_of(path), "updated": context.now()})
     return submit(context, Change("update" if current else "create", (Edit(path, current, text),)))
-
-
-def _touches(context: Context, path: str) -> Iterator[tuple[Operation, Touch]]:
-    journal = context.storage.journal
-    changes = operations.versions(journal, path)
-    while changes:
-        operation, touch = changes.pop(0)
-        if operation.kind == "rename" and not touch.before:
-            for left in operations.touches(journal, operation.id):
-                if not left.after:
-                    touch = touch._replace(before=left.before)
-                    earlier = operations.versions(journal, left.path)
-                    changes = earlier[earlier.index((operation, left)) + 1 :]
-        yield operation, touch

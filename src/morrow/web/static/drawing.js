@@ -5,7 +5,11 @@ import cytoscape from "./vendor/cytoscape/cytoscape.esm.min.js";
 
 export const KIND_TONES = { note: "accent", service: "green", tool: "amber", file: "teal", person: "pink", concept: "plain" };
 const LABEL_LENGTH = 30;
-const MARGIN = 24;
+const LABEL_WIDTH = 105;
+const ROOM_FOR_A_NODE = 25_000;
+const GAP = 12;
+const NUDGES = 100;
+const MARGIN = 16;
 const MOST_ZOOM_WHEN_FITTED = 1.1;
 
 /** `onPick` gets `{node}`, `{edge}`, or `{}` for the background. The container must be on the page. */
@@ -30,10 +34,40 @@ export function draw(container, { nodes, edges }, onPick) {
   };
 }
 
+/** A force layout, stretched over the canvas at full size, so that labels stay readable. */
 function arrange(graph) {
-  graph.layout({ name: "cose", animate: false, nodeDimensionsIncludeLabels: true, idealEdgeLength: 40, componentSpacing: 30 }).run();
+  const nodes = graph.nodes();
+  graph.layout({ name: "cose", animate: false, fit: false }).run();
+  const box = nodes.boundingBox({ includeLabels: false });
+  const share = Math.min(1, Math.sqrt((nodes.length * ROOM_FOR_A_NODE) / (graph.width() * graph.height())));
+  const [width, height] = [graph.width() - 2 * LABEL_WIDTH, graph.height() - LABEL_WIDTH].map((side) => Math.max(LABEL_WIDTH, side * share));
+  nodes.positions((node) => ({
+    x: ((node.position("x") - box.x1) / box.w) * width,
+    y: ((node.position("y") - box.y1) / box.h) * height,
+  }));
+  separate(nodes);
   graph.fit(MARGIN);
   if (graph.zoom() > MOST_ZOOM_WHEN_FITTED) graph.zoom(MOST_ZOOM_WHEN_FITTED).center();
+}
+
+/** Nudge nodes apart until no two labels overlap. */
+function separate(nodes) {
+  const boxes = nodes.map((node) => {
+    const { x1, y1, w, h: height } = node.boundingBox();
+    const centre = { x: x1 + w / 2, y: y1 + height / 2 };
+    return { node, ...centre, start: centre, size: { x: w + GAP, y: height + GAP } };
+  });
+  const pairs = boxes.flatMap((one, index) => boxes.slice(index + 1).map((other) => [one, other]));
+  for (let round = 0; round < NUDGES; round++) {
+    for (const [one, other] of pairs) {
+      const overlap = (axis) => (one.size[axis] + other.size[axis]) / 2 - Math.abs(one[axis] - other[axis]);
+      const axis = overlap("x") < overlap("y") ? "x" : "y";
+      const push = (Math.max(0, overlap(axis)) / 2) * (one[axis] < other[axis] ? -1 : 1);
+      one[axis] += push;
+      other[axis] -= push;
+    }
+  }
+  for (const { node, x, y, start } of boxes) node.shift({ x: x - start.x, y: y - start.y });
 }
 
 function label({ name, kind }) {
@@ -57,8 +91,8 @@ function styles() {
   const size = (node) => 9 + 3 * Math.sqrt(node.degree());
   const line = (name) => ({ "line-color": colour(name), "target-arrow-color": colour(name) });
   const rules = {
-    node: { ...text, ...backed, width: size, height: size, label: "data(label)", "font-size": 12, "text-wrap": "wrap", "text-max-width": 105, "text-valign": "bottom", "text-margin-y": 3 },
-    edge: { ...line("muted"), width: 1.2, "line-opacity": 0.4, "curve-style": "bezier", "target-arrow-shape": "triangle", "arrow-scale": 0.8 },
+    node: { ...text, ...backed, width: size, height: size, label: "data(label)", "font-size": 12, "text-wrap": "wrap", "text-max-width": LABEL_WIDTH, "text-valign": "bottom", "text-margin-y": 3 },
+    edge: { ...line("muted"), width: 1.2, "line-opacity": 0.5, "curve-style": "bezier", "target-arrow-shape": "triangle", "arrow-scale": 0.8 },
     "edge.near": { ...line("accent"), ...text, ...backed, color: colour("muted"), "line-opacity": 1, label: "data(label)", "font-size": 10 },
     ".far": { opacity: 0.18 },
   };

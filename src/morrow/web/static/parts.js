@@ -52,14 +52,10 @@ export function ago(time) {
 }
 
 export function actorName({ actor, source }) {
+  if (source === "sync") return "a sync";
   if (actor === "owner") return "you";
   if (source === "outside") return "an outside edit";
   return actor === "dream" ? "a dream" : hostName(source);
-}
-
-export function sourceLine({ host, session, time, quote }) {
-  const where = facts(hostName(host), session && ["session ", sessionLink(session)], ago(time));
-  return h("figure.source", quote && h("blockquote", quote), h("figcaption", where));
 }
 
 export function changeLine(change, ...actions) {

@@ -9,6 +9,7 @@ import { announceChange, href, latestOnly, projectTitle } from "../state.js";
 
 const { ago, button, capitalised, chip, counted, empty, facts, number, panel, stateChip, withCode } = parts;
 const TONES = { running: "accent", waiting: "amber", done: "green", stopped: "amber", failed: "red", interrupted: "red" };
+const MOST_NAMES = 2;
 const WATCH_MS = 500;
 const IDLE_MS = 5000;
 
@@ -103,7 +104,8 @@ function figures(report) {
 
 function entries(title, changes) {
   const row = ({ action, names, status }) => {
-    const text = `${capitalised(action)} ${names.join(", ")}`;
+    const rest = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
+    const text = `${capitalised(action)} ${names.slice(0, MOST_NAMES).join(", ")}${rest}`;
     const decided = ["approved", "rejected", "undone"].includes(status) && status;
     const link = status && status !== "held" ? h("a", { href: href("inbox", { decided }) }, text) : text;
     return h("li.row", h("div.grow.summary", link), status && stateChip(status));

@@ -4,11 +4,12 @@ import { fill, h, rendered } from "../dom.js";
 import { KIND_TONES, draw } from "../drawing.js";
 import * as parts from "../parts.js";
 import { call } from "../rpc.js";
+import { sourceLine } from "../source.js";
 import { href, hrefWith } from "../state.js";
 
-const { ago, chip, counted, empty, facts, noteLink, sourceLine, withCode } = parts;
-const NODES = 50;
-const NODES_ON_A_PHONE = 16;
+const { ago, chip, counted, empty, facts, noteLink, withCode } = parts;
+const NODES = 45;
+const NODES_ON_A_PHONE = 12;
 
 export default async function graphView(params) {
   const { entity = "", as_of: asOf = "" } = params;

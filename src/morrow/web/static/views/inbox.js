@@ -38,7 +38,8 @@ class Inbox {
   }
 
   get focused() {
-    return this.cards.find((card) => card.element.contains(document.activeElement));
+    const hovered = this.cards.find((card) => card.element.matches(":hover"));
+    return this.cards.find((card) => card.element.contains(document.activeElement)) ?? hovered;
   }
 
   keys() {

@@ -6,9 +6,10 @@ import { field, form, noteForm } from "../editor.js";
 import * as parts from "../parts.js";
 import { act, confirm } from "../receipts.js";
 import { call } from "../rpc.js";
+import { sourceLine } from "../source.js";
 import { announceChange, href, hrefWith, latestOnly } from "../state.js";
 
-const { actorName, ago, button, chip, facts, hostName, panel, scopeChip, sessionLink, sourceLine, withCode } = parts;
+const { actorName, ago, button, chip, facts, hostName, panel, scopeChip, sessionLink, withCode } = parts;
 const ORIGINS = { owner: "You wrote it", approved: "You approved it", agent: "An agent, not reviewed" };
 const CHANNELS = { brief: "in the brief", recall: "with a prompt", search: "by a search", read: "read in full" };
 const VERSIONS = 100;

@@ -66,17 +66,18 @@ function briefTile({ bytes, limit, notes, left_out: leftOut, text }, project) {
   );
 }
 
-function syncState({ remote, last_success: lastSuccess, error }) {
+function syncState({ remote, last_success: lastSuccess, failure }) {
   if (!remote) return h("p.muted", withCode("This drive has no remote. `morrow sync --remote URL` joins it to one."));
   const syncNow = () => call("sync/run").catch(complain).then(announceChange);
   return [
-    finding(error ? "problem" : "ok", error ? withCode(error) : "In step", lastSuccess && parts.facts(["Synced ", ago(lastSuccess)])),
+    finding(failure ? "problem" : "ok", failure ? withCode(failure) : "In step", lastSuccess && parts.facts(["Synced ", ago(lastSuccess)])),
     h("p.remote", h("code", remote)),
     button("Sync now", syncNow),
   ];
 }
 
 function hostStates(findings) {
+  if (findings[0].check === "hosts") return h("p.muted", "No coding agent is installed on this machine.");
   return findings.map(({ check, level, detail }) =>
     finding(level, h("span.summary", parts.capitalised(hostName(check))), parts.facts(withCode(detail))),
   );

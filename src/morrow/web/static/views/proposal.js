@@ -6,9 +6,10 @@ import { noteForm } from "../editor.js";
 import * as parts from "../parts.js";
 import { act, confirm, undoAll } from "../receipts.js";
 import { call } from "../rpc.js";
+import { sourceLine } from "../source.js";
 import { announceChange } from "../state.js";
 
-const { actorName, ago, button, chip, facts, noteLink, scopeChip, sessionLink, sourceLine, stateChip } = parts;
+const { actorName, ago, button, chip, facts, noteLink, scopeChip, sessionLink, stateChip } = parts;
 const VERBS = {
   create: "New",
   update: "Edit",
@@ -46,6 +47,7 @@ export class ProposalCard {
         "div.title",
         h(`span.verb.${action}`, VERBS[action]),
         h("h3", exists ? noteLink(this.address) : h("span.name", this.address.name)),
+        edits.length > 1 && h("span.muted", `and ${edits.length - 1} more`),
         scopeChip(this.address),
         stateChip(status),
         repeats > 1 && chip(`proposed ${repeats} times`),
@@ -82,7 +84,7 @@ export class ProposalCard {
   }
 
   evidence() {
-    const { reason, why_waiting: why, sources, session, created } = this.proposal;
+    const { reason, why_waiting: why, sources, session, created, type } = this.proposal;
     const quoted = sources.filter((source) => source.quote || (source.session && source.session !== session));
     const isFlagged = why.includes("flagged");
     return h(
@@ -95,6 +97,7 @@ export class ProposalCard {
       facts(
         [`By ${actorName(this.proposal)}`, session && [" in session ", sessionLink(session)]],
         ago(created),
+        `Type: ${type}`,
         !isFlagged && why && [this.waits ? "Waits: " : "Waited: ", parts.withCode(why)],
       ),
     );

@@ -1,0 +1,19 @@
+"""A drive's remote. It is chosen on the command line only: a caller could otherwise name another user's drive."""
+
+from dataclasses import asdict
+
+from morrow.service.context import Context
+from morrow.service.sync.link import Link, read_link
+from morrow.service.sync.run import sync
+from morrow.service.views import View
+
+
+def status(context: Context) -> View:
+    """The `remote`, the time of the `last_success`, and the `failure` if the last sync failed."""
+    link = read_link(context.storage.home) or Link("", "")
+    return {"remote": link.remote, "last_success": link.last_success, "failure": link.failure}
+
+
+def run(context: Context) -> View:
+    """Fetch, merge and push now."""
+    return asdict(sync(context, unattended=True))

@@ -1,0 +1,185 @@
+"""The page, in real Chromium, served by the real `morrow ui`."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from morrow.formats.note import revise
+from morrow.model.change import Actor, Change, Edit
+from morrow.model.note import Source
+from morrow.service.reading import read_note
+from morrow.service.submit import queue
+from tests.web.running import PATIENCE_MS, eventually, running
+from tests.world import names
+
+HOSTILE = (
+    "<script>window.ran = 1</script> <img src=x onerror='window.ran = 1'> pay\u200bload\n\n"
+    "![pixel](https://images.invalid/p.png) [run](javascript:window.ran=1) &#x202e; **bold**"
+)
+
+
+@pytest.fixture
+def page(world, browser):
+    """Any script error, breach of the security policy or request to elsewhere fails the test."""
+    with (
+        running(["ui", "--no-open", "--json"], world.root / "ui.log") as started,
+        browser.new_context() as tab,
+    ):
+        page, faults, origin = tab.new_page(), [], started["url"].partition("#")[0]
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        tab.route(lambda url: not url.startswith(origin), lambda route: faults.append(route.request.url))
+        page.goto(started["url"])
+        expect(page.get_by_text("All caught up")).to_be_visible()
+        yield page
+        assert faults == []
+
+
+def click(where, name):
+    where.get_by_role("button", name=re.compile(f"^{name}")).last.click()
+
+
+def go(page, tab):
+    page.get_by_role("navigation", name="Views").get_by_role("link", name=tab).click()
+
+
+def test_proposals_arrive_live_and_are_reviewed_and_undone_by_keyboard(page, owner, client):
+    assert "token" not in page.url
+    for text in ("Use pnpm", "Use yarn", "Use tabs", "Use spaces"):
+        client.remember(text)
+    cards, receipts = page.get_by_role("article"), page.locator("#receipts")
+    expect(cards).to_have_count(4)
+    for key, left in (("j", 4), ("a", 3), ("r", 2)):
+        page.keyboard.press(key)
+        expect(cards).to_have_count(left)
+    expect(receipts).to_contain_text("Rejected create of use-yarn")
+    assert names(owner.list()) == ["use-pnpm"]
+    for left in (3, 4):
+        page.keyboard.press("u")
+        expect(cards).to_have_count(left)
+    assert owner.list() == []
+    page.keyboard.press("*")
+    page.keyboard.press("a")
+    expect(receipts).to_contain_text("Approved 4 proposals")
+    assert len(owner.list()) == 4
+    click(receipts, "Undo")
+    expect(cards).to_have_count(4)
+    assert owner.list() == []
+
+
+def test_a_proposal_is_edited_first_and_the_note_then_edited_restored_and_revoked(page, owner, client):
+    client.remember("Deploy on Tuesday", name="deploys")
+    click(page, "Edit")
+    text = page.get_by_label("Note, in Markdown")
+    text.fill("Deploy on **Friday**")
+    client.remember("Something else arrives meanwhile")
+    expect(page.get_by_role("article")).to_have_count(2)
+    text.press("Control+Enter")
+    page.get_by_role("link", name="Open note").click()
+    expect(page.locator(".markdown strong")).to_have_text("Friday")
+    click(page, "Edit")
+    text.fill("Deploy on **Monday**")
+    click(page, "Save")
+    expect(page.locator(".markdown strong")).to_have_text("Monday")
+    page.get_by_role("link", name="History").click()
+    expect(page.locator("ins")).to_have_text("Monday")
+    click(page, "Restore")
+    expect(page.locator(".version")).to_have_count(3)
+    assert owner.show("deploys").body == "Deploy on **Friday**"
+    click(page, "Revoke")
+    expect(page.get_by_text("This note is no longer here")).to_be_visible()
+    assert owner.list() == []
+
+
+def test_a_conflict_is_shown_side_by_side_and_its_quote_in_its_session(world, page, owner):
+    owner.remember("Staging runs Postgres 15", name="staging")
+    turns = [
+        {"role": "agent", "text": "Which version?"},
+        {"role": "human", "text": "Note that we are on 16 now"},
+    ]
+    lines = [{"id": "s1", "cwd": str(world.project)}, *turns]
+    (world.root / "logs").mkdir()
+    (world.root / "logs/s1.jsonl").write_text(
+        "".join(f"{json.dumps(line)}\n" for line in lines), encoding="utf-8"
+    )
+    world.configure(transcript_folders=[str(world.root / "logs")])
+    with world.context(Actor("owner", "sync")) as context:
+        ours = read_note(context, "staging")
+        edit = Edit(ours.path, ours.text, revise(ours.text, body="Staging runs Postgres 16"))
+        queue(
+            context,
+            Change("conflict", (edit,), sources=(Source("other", "s1", "", "we are on 16"),)),
+            "both changed",
+        )
+    ours, theirs = page.locator(".line del").last, page.locator(".line ins").last
+    expect(ours).to_have_text("15")
+    expect(theirs).to_have_text("16")
+    assert ours.bounding_box()["y"] == theirs.bounding_box()["y"]
+    page.get_by_text("Show in its session").click()
+    expect(page.locator(".turns dd")).to_have_text([turn["text"] for turn in turns])
+    click(page, "Take theirs")
+    expect(page.get_by_text("All caught up")).to_be_visible()
+    assert owner.show("staging").body == "Staging runs Postgres 16"
+
+
+def test_hostile_text_is_only_shown_and_every_view_fits_a_phone(page, owner, agent):
+    page.set_viewport_size({"width": 360, "height": 740})
+    agent.remember(HOSTILE, name="hostile", description="<img src=x onerror='window.ran = 1'>")
+    expect(page.get_by_role("article")).to_contain_text("<script>window.ran = 1</script>")
+    expect(page.locator(".line .hidden-character")).to_have_text("<U+200B>")
+    click(page, "Approve")
+    page.get_by_role("link", name="Open note").click()
+    expect(page.locator(".markdown .hidden-character")).to_have_text(["<U+200B>", "<U+202E>"])
+    expect(page.locator(".markdown a[href]")).to_have_attribute("href", "https://images.invalid/p.png")
+    owner.remember("See [[hostile]]", name="pointer")
+    agent.brief()
+    for tab, shown in (
+        ("Memory", "onerror"),
+        ("Sessions", "onerror"),
+        ("Overview", "bytes"),
+        ("Graph", "edges"),
+    ):
+        go(page, tab)
+        expect(page.locator("main")).to_contain_text(shown)
+        expect(page.locator("main :is(img, script)")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), tab
+    click(page, "pointer")
+    click(page, "link")
+    expect(page.locator(".markdown")).to_have_text("See hostile")
+    assert page.evaluate("window.ran") is None
+
+
+def test_notes_are_searched_pinned_moved_and_deleted_and_a_dream_is_watched(page, owner):
+    for text in ("Deploys need the VPN", "Lint with ruff"):
+        owner.remember(text)
+    page.keyboard.press("/")
+    page.get_by_label("Search notes").fill("vpn")
+    expect(page.locator(".note-row")).to_have_count(1)
+    page.locator(".note-row").click()
+    click(page, "Pin")
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+    click(page, "Move")
+    page.get_by_label("Scope:").fill("user")
+    click(page.get_by_role("dialog"), "Move")
+    expect(page.locator("main .scope-user")).to_be_visible()
+    assert owner.show("deploys-need-the-vpn", scope="user").pinned
+    click(page, "Delete")
+    eventually(lambda: names(owner.list()) == ["lint-with-ruff"])
+    owner.remember("The freeze ends soon", expires="2020-01-01")
+    go(page, "Dreams")
+    click(page, "Dream now")
+    expect(page.get_by_role("link", name="Delete the-freeze-ends-soon")).to_be_visible()
+
+
+def test_a_servers_page_asks_for_an_owners_token(browser, server):
+    server.api(server.token("acme/ann", "agent"))("memory/propose", text="Use pnpm")
+    with browser.new_context() as tab:
+        page = tab.new_page()
+        page.goto(server.url)
+        for kind, shown in (("agent", "Only the owner"), ("owner", "1 proposal waiting")):
+            page.get_by_label("Token").fill(server.token("acme/ann", kind))
+            click(page, "Sign in")
+            expect(page.locator("main")).to_contain_text(shown)
