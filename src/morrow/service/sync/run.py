@@ -209,9 +209,3 @@ def _recorded(context: Context, link: Link, error: MorrowError, *, joining: bool
         failed = link._replace(failure=str(error), failed_at=context.now(), needs_login=needs_login)
         write_link(context.storage.home, failed)
     return error
-
-
-def sync_status(context: Context) -> dict[str, object] | None:
-    link = read_link(context.storage.home)
-    keys = ("remote", "last_success", "failure", "failed_at", "needs_login")
-    return None if link is None else {key: getattr(link, key) for key in keys}
