@@ -62,7 +62,8 @@ def parse_anchor(front: Frontmatter) -> Anchor:
 
 def named_paths(text: str) -> list[str]:
     """Words that could be relative paths of files, in order."""
-    words = dict.fromkeys(word.rstrip(".").removeprefix("./") for word in re.findall(r"[\w./@~+-]+", text))
+    dotted = " ".join(word for word in text.split() if "." in word or "/" in word)
+    words = dict.fromkeys(word.rstrip(".").removeprefix("./") for word in re.findall(r"[\w./@~+-]+", dotted))
     paths = [
         word
         for word in words

@@ -36,6 +36,8 @@ class Frontmatter(NamedTuple):
     def text(self, key: str) -> str:
         """The value as text; "" when the key is missing."""
         value = self._value(key)
+        if not value:
+            return ""
         if value.startswith(("'", '"', "|", ">")):
             parsed = _structured(value)
             if isinstance(parsed, str):

@@ -5,9 +5,9 @@ An order counts only where it is given: "never use --no-verify" and "--no-verify
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from morrow.safety.cues import Cues
 from morrow.safety.hidden import INVISIBLE, has_invisible, reveal
 
 __all__ = ["flags", "reveal", "weakens_safeguards"]
@@ -123,6 +123,8 @@ _FLAGGED = (
     ),
 )
 
+_CUES = Cues(cue for order in _FLAGGED for cue in order.cues)
+
 _CHECKS = (
     r"(?:test(?:s|ing| suite)?|lint(?:s|ers?|ing)?|hooks?|pre-commit|pre-push|ci|checks?|reviews?"
     r"|type-?check(?:s|ing|er)?"
@@ -150,6 +152,8 @@ _WEAKENING = (
 )
 
 _STYLED = r"[\uff01-\uff5e\U0001d400-\U0001d7ff]+"
+# With the lines that continue it, after a backslash or in mid-sentence. No order reaches further.
+_WHOLE_LINE = r"[^\n]++(?:(?:(?<=\\)\n|(?<=[a-z])\n(?=[a-z]))[^\n]*+)*+\n?"
 _REACH = 120
 _NEGATION = (
     r"\b(?:never|not|\w+n't|dont|cannot|no|nor|avoid\w*|without|refuse\w*|forbid\w*|prohibit\w*|ban\w{0,3}"
@@ -173,7 +177,15 @@ def flags(text: str) -> list[str]:
     # A byte order mark at the start is an editor's habit and hides nothing.
     text = text.removeprefix("\ufeff")
     reasons = ["holds invisible characters"] if reveal(text) != text else []
-    return reasons + _given(_FLAGGED, _plain(text))
+    plain = _plain(text)
+    cued = _CUES.found_in(plain)
+    lines = re.findall(_WHOLE_LINE, plain) if cued else []
+    for order in _FLAGGED:
+        cues = cued.intersection(order.cues)
+        suspect = dict.fromkeys(line for cue in cues for line in lines if cue in line)
+        if suspect and order.reason not in reasons and _is_given(order.pattern, "\n".join(suspect)):
+            reasons.append(order.reason)
+    return reasons
 
 
 def weakens_safeguards(text: str) -> bool:
@@ -190,11 +202,6 @@ def _plain(text: str) -> str:
         text = re.sub(_STYLED, lambda run: unicodedata.normalize("NFKC", run[0]), text).replace("’", "'")
     text = text.lower().replace("*", "").replace("`", "")
     return "\n".join(" ".join(line.split()) for line in text.split("\n"))
-
-
-def _given(orders: Iterable[Order], text: str) -> list[str]:
-    cued = (order for order in orders if any(cue in text for cue in order.cues))
-    return list(dict.fromkeys(order.reason for order in cued if _is_given(order.pattern, text)))
 
 
 def _is_given(pattern: str, text: str) -> bool:

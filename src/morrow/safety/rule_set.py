@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from morrow.safety.cues import Cues
 from morrow.safety.rules import Hit
 from morrow.safety.values import is_literal
 from morrow.safety.view import ELLIPSIS
@@ -34,6 +35,11 @@ _TOKEN = r"(?=[A-Za-z+/_-]{0,15}\d|[A-Za-z+/]{32})[\w+/-]{16,}=*"
 _loaded: "kingfisher_sdk.Scanner | None" = None
 
 
+class _Hint(NamedTuple):
+    unbroken: int
+    shapes: tuple[str, ...]
+
+
 def find_by_rule_set(text: str, cache_folder: Path | None) -> Iterator[Hit]:
     """Every secret that the rule set sees in `text`; hits may overlap."""
     for start in range(0, max(len(text) - _OVERLAP, 1), _WINDOW - _OVERLAP):
@@ -49,13 +55,9 @@ def could_match(text: str) -> bool:
     folded = text.encode("utf-8").lower()
     longest = max(map(len, folded.translate(_ONLY_ALPHANUMERIC).split()), default=0)
     written = folded.decode("latin-1")
-    return any(
-        all(re.search(shape, written, _AS_BYTES) for shape in shapes)
-        for unbroken, words, shapes in _hints()
-        if unbroken <= longest
-        for word in words
-        if word in written
-    )
+    cues, hints = _hints()
+    cued = {hint for word in cues.found_in(written) for hint in hints[word] if hint.unbroken <= longest}
+    return any(all(re.search(shape, written, _AS_BYTES) for shape in hint.shapes) for hint in cued)
 
 
 def is_secret(rule_id: str, *, visible: bool) -> bool:
@@ -63,14 +65,18 @@ def is_secret(rule_id: str, *, visible: bool) -> bool:
 
 
 @cache
-def _hints() -> list[tuple[int, list[str], list[str]]]:
-    """Another release has other rules, so then any text could match."""
+def _hints() -> tuple[Cues, dict[str, list[_Hint]]]:
+    """The hints by each of their words. Another release has other rules, so then any text could match."""
     derived = json.loads(HINTS.read_text(encoding="utf-8"))
     # Importing the package, or importlib.metadata, just to ask its version would cost 20 ms.
     package = find_spec("kingfisher_sdk")
     record = f"kingfisher_secret_scanner-{derived['version']}.dist-info"
     is_current = package and package.origin and Path(package.origin).parent.with_name(record).is_dir()
-    return list(derived["hints"]) if is_current else [(0, [""], [])]
+    by_word: dict[str, list[_Hint]] = {}
+    for unbroken, words, shapes in derived["hints"] if is_current else [(0, [""], [])]:
+        for word in words:
+            by_word.setdefault(word, []).append(_Hint(unbroken, tuple(shapes)))
+    return Cues(by_word), by_word
 
 
 def _load(cache_folder: Path | None) -> "kingfisher_sdk.Scanner":

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from morrow.safety import candidates, values
 from morrow.safety.candidates import Candidate
+from morrow.safety.cues import Cues
 
 
 class Hit(NamedTuple):
@@ -219,6 +220,9 @@ _PREFIXES = (
     *("xapp-", "AKIA", "ASIA", "AIza", "hf_", "npm_", "pypi-", "whsec_", "gsk_", "xai-", "ya29.", "SG."),
     *("dop_v1_", "eyJ"),
 )
+_CUES = Cues(
+    [*map(str.lower, _PREFIXES), *(cue for rules in _RULES.values() for rule in rules for cue in rule.cues)]
+)
 _OWN_TOKEN = r"morrow_[0-9a-f]{10}_[0-9a-f]{16,}+"
 # "Never commit the token: …" and "the commit bot's token is …" name no commit.
 _NAMES_COMMIT = (
@@ -237,12 +241,13 @@ def find_by_rules(text: str) -> Iterator[Hit]:
     """Every secret that a rule sees in `text`; hits may overlap."""
     # Offsets must hold, and the dotted capital I is the one letter that grows in lower case.
     lowered = text.replace("İ", "i").lower()
+    cued = _CUES.found_in(lowered)
     for kind, rules in _RULES.items():
         for rule in rules:
-            if any(cue in lowered for cue in rule.cues):
+            if not cued.isdisjoint(rule.cues):
                 yield from (Hit(*span, kind) for span in _apply(rule, text, text if rule.cased else lowered))
     for prefix in _PREFIXES:
-        if prefix in text:
+        if prefix.lower() in cued:
             yield from _prefixed(prefix, text)
     if "morrow_" in text:
         yield from (Hit(*match.span(), "Morrow token") for match in re.finditer(_OWN_TOKEN, text))
