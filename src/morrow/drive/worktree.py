@@ -2,7 +2,8 @@
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from morrow.files import replace_file
@@ -47,7 +48,7 @@ class WorkTree:
         stamps: dict[str, int] = {}
         folders = [""]
         for folder in folders:
-            with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
+            with suppress(FileNotFoundError), _entries(self.root / folder) as entries:
                 for entry in entries:
                     name = entry.name
                     if is_scratch(name):
@@ -119,6 +120,18 @@ def refuse_newer_format(format_file: bytes, whose: str) -> None:
             f"{whose} has format {version}, which is newer than this Morrow's {FORMAT_VERSION}.",
             hint="Upgrade Morrow.",
         )
+
+
+@contextmanager
+def _entries(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a handle where the system has them, so that each file's stat need not walk the whole path."""
+    handle = os.open(folder, os.O_RDONLY) if os.scandir in os.supports_fd else None
+    try:
+        with os.scandir(str(folder) if handle is None else handle) as entries:
+            yield entries
+    finally:
+        if handle is not None:
+            os.close(handle)
 
 
 def _stamp(found: os.stat_result) -> int:

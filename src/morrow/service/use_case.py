@@ -90,21 +90,22 @@ def _outermost(context: Context) -> Iterator[None]:
 def _settled(context: Context, *, writes: bool) -> Iterator[None]:
     if writes:
         with context.storage.lock():
-            _settle_if_needed(context)
+            _settle_if_needed(context, look_at_files=True)
             yield
         return
     # A reader can do with the last settled state while a long write is under way.
     with suppress(Busy):
-        _settle_if_needed(context)
+        _settle_if_needed(context, look_at_files=not context.was_settled)
     yield
 
 
-def _settle_if_needed(context: Context) -> None:
+def _settle_if_needed(context: Context, *, look_at_files: bool) -> None:
+    """Looking at every file is the dear part, so one request's reads do it once."""
     storage = context.storage
     with phase("check"):
         head = storage.worktree.head()
         agreed = head and head == state.get(storage.journal, state.HEAD) == storage.catalog.head()
-        settled = agreed and not storage.changed_files()
+        settled = agreed and not (look_at_files and storage.changed_files())
     if not settled:
         from morrow.service.settle import settle
 
