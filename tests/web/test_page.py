@@ -147,8 +147,9 @@ def test_hostile_text_is_only_shown_and_every_view_fits_a_phone(page, owner, age
         expect(page.locator("main :is(img, script)")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), tab
     click(page, "pointer")
-    click(page, "link")
+    click(page, "links to")
     expect(page.locator(".markdown")).to_have_text("See hostile")
+    expect(page.locator(".markdown mark")).to_have_text("hostile")
     assert page.evaluate("window.ran") is None
 
 
@@ -156,8 +157,9 @@ def test_notes_are_searched_pinned_moved_and_deleted_and_a_dream_is_watched(page
     for text in ("Deploys need the VPN", "Lint with ruff"):
         owner.remember(text)
     page.keyboard.press("/")
-    page.get_by_label("Search notes").fill("vpn")
+    page.get_by_label("Search notes").fill("vpn (c++")
     expect(page.locator(".note-row")).to_have_count(1)
+    expect(page.locator(".note-row p mark")).to_have_text("VPN")
     page.locator(".note-row").click()
     click(page, "Pin")
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
@@ -171,7 +173,17 @@ def test_notes_are_searched_pinned_moved_and_deleted_and_a_dream_is_watched(page
     owner.remember("The freeze ends soon", expires="2020-01-01")
     go(page, "Dreams")
     click(page, "Dream now")
-    expect(page.get_by_role("link", name="Delete the-freeze-ends-soon")).to_be_visible()
+    page.get_by_role("link", name="Delete the-freeze-ends-soon").click()
+    expect(page.get_by_role("article", name="Delete the-freeze-ends-soon")).to_be_focused()
+
+
+def test_a_click_on_an_edge_opens_its_note(page, owner):
+    owner.remember("Billing retries three times", name="retries", relations=["billing -> uses -> redis"])
+    page.goto(page.url.replace("inbox", "graph?entity=redis"))
+    canvas = page.get_by_role("img", name="The graph")
+    expect(page.get_by_role("heading", name="redis", exact=True)).to_be_visible()
+    canvas.click(position=canvas.evaluate("canvas => canvas._cyreg.cy.edges()[0].renderedMidpoint()"))
+    expect(page.locator(".markdown")).to_have_text("Billing retries three times")
 
 
 def test_a_servers_page_asks_for_an_owners_token(browser, server):

@@ -67,10 +67,11 @@ def test_a_user_is_cut_off_from_the_servers_own_folder_and_variables(host, serve
     assert not host.drive.exists() and not (host.project / ".git/morrow.json").exists()
 
 
-def test_tokens_are_stored_hashed_and_stop_working_once_revoked(world, host, server):
+def test_tokens_are_stored_hashed_refused_in_notes_and_stop_working_once_revoked(world, host, server):
     made = host.json("token", "create", "eve", "--org", "acme", "--owner")
     assert server.post(made["token"], LIST).status_code == 200
     assert not host.holds(made["token"].rpartition("_")[2])
+    assert server.api(made["token"]).refusal("memory/save", text=f"Try {made['token']}") == "secret"
     with server.http.stream("GET", "/events", headers=bearer(made["token"])) as events:
         host.run("token", "revoke", made["id"])
         assert events.read() == b""

@@ -30,7 +30,8 @@ export function splitDiff({ fields, body }, [leftTitle, rightTitle]) {
 }
 
 function words(tag, spans) {
-  return spans.map(([text, differs]) => (differs ? h(tag, text) : text));
+  const marked = (text, shown = text.trimEnd() || text) => [h(tag, shown), text.slice(shown.length)];
+  return spans.map(([text, differs]) => (differs ? marked(text) : text));
 }
 
 function side(tag, spans, key) {

@@ -32,10 +32,18 @@ export function fill(element, ...children) {
 export function rendered(html) {
   const element = h("div.markdown");
   element.innerHTML = renderedNotes ? renderedNotes.createHTML(html) : html;
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const texts = [];
-  while (walker.nextNode()) texts.push(walker.currentNode);
-  for (const text of texts) text.replaceWith(withHiddenMarked(text.data));
+  for (const text of textsOf(element)) text.replaceWith(withHiddenMarked(text.data));
+  return element;
+}
+
+/** Mark each place in `element` where one of `terms` starts a word, in any case. */
+export function marking(element, terms) {
+  if (!terms.length) return element;
+  const literal = (term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(`(?<![a-z0-9])(${terms.map(literal).join("|")})`, "i");
+  for (const text of textsOf(element)) {
+    text.replaceWith(...text.data.split(pattern).map((piece, index) => (index % 2 ? h("mark", piece) : piece)));
+  }
   return element;
 }
 
@@ -50,9 +58,12 @@ export function keepingFocus(change) {
 export function step(items, direction) {
   const list = [...items];
   const at = list.findIndex((item) => item.contains(document.activeElement));
-  const next = list[at < 0 ? 0 : at + direction];
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: next.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
+  goTo(list[at < 0 ? 0 : at + direction]);
+}
+
+export function goTo(item) {
+  item?.focus({ preventScroll: true });
+  item?.scrollIntoView({ block: item.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
 }
 
 export function showDialog(title, ...content) {
@@ -60,6 +71,13 @@ export function showDialog(title, ...content) {
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
+}
+
+function textsOf(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  return texts;
 }
 
 function withHiddenMarked(text) {

@@ -6,17 +6,20 @@ import cytoscape from "./vendor/cytoscape/cytoscape.esm.min.js";
 export const KIND_TONES = { note: "accent", service: "green", tool: "amber", file: "teal", person: "pink", concept: "plain" };
 const LABEL_LENGTH = 30;
 const LABEL_WIDTH = 105;
+const LABEL_HEIGHT = 60;
 const ROOM_FOR_A_NODE = 25_000;
 const GAP = 12;
 const NUDGES = 100;
 const MARGIN = 16;
 const MOST_ZOOM_WHEN_FITTED = 1.1;
 
+export const relationOf = (edge) => edge.relation.replaceAll("_", " ");
+
 /** `onPick` gets `{node}`, `{edge}`, or `{}` for the background. The container must be on the page. */
 export function draw(container, { nodes, edges }, onPick) {
   const elements = [
     ...nodes.map((node) => ({ data: { id: node.id, label: label(node), kind: node.kind, node } })),
-    ...edges.map((edge) => ({ data: { source: edge.from, target: edge.to, label: edge.relation, edge } })),
+    ...edges.map((edge) => ({ data: { source: edge.from, target: edge.to, label: relationOf(edge), edge } })),
   ];
   const graph = cytoscape({ container, elements, style: styles(), minZoom: 0.2, maxZoom: 2.5, layout: { name: "circle" } });
   arrange(graph);
@@ -38,16 +41,19 @@ export function draw(container, { nodes, edges }, onPick) {
 function arrange(graph) {
   const nodes = graph.nodes();
   graph.layout({ name: "cose", animate: false, fit: false }).run();
-  const box = nodes.boundingBox({ includeLabels: false });
   const share = Math.min(1, Math.sqrt((nodes.length * ROOM_FOR_A_NODE) / (graph.width() * graph.height())));
-  const [width, height] = [graph.width() - 2 * LABEL_WIDTH, graph.height() - LABEL_WIDTH].map((side) => Math.max(LABEL_WIDTH, side * share));
-  nodes.positions((node) => ({
-    x: ((node.position("x") - box.x1) / box.w) * width,
-    y: ((node.position("y") - box.y1) / box.h) * height,
-  }));
+  const [width, height] = [graph.width() - LABEL_WIDTH, graph.height() - LABEL_HEIGHT].map((side) => side * share - 2 * MARGIN);
+  const [xs, ys] = ["x", "y"].map((axis) => spread(nodes.map((node) => node.position(axis))));
+  nodes.positions((_, index) => ({ x: xs[index] * width, y: ys[index] * height }));
   separate(nodes);
   graph.fit(MARGIN);
   if (graph.zoom() > MOST_ZOOM_WHEN_FITTED) graph.zoom(MOST_ZOOM_WHEN_FITTED).center();
+}
+
+/** Each value's rank, from 0 to 1. Ranks keep the order, and open up the crowded middle of a force layout. */
+function spread(values) {
+  const sorted = values.toSorted((one, other) => one - other);
+  return values.map((value) => sorted.indexOf(value) / Math.max(1, values.length - 1));
 }
 
 /** Nudge nodes apart until no two labels overlap. */
@@ -94,7 +100,7 @@ function styles() {
     node: { ...text, ...backed, width: size, height: size, label: "data(label)", "font-size": 12, "text-wrap": "wrap", "text-max-width": LABEL_WIDTH, "text-valign": "bottom", "text-margin-y": 3 },
     edge: { ...line("muted"), width: 1.2, "line-opacity": 0.5, "curve-style": "bezier", "target-arrow-shape": "triangle", "arrow-scale": 0.8 },
     "edge.near": { ...line("accent"), ...text, ...backed, color: colour("muted"), "line-opacity": 1, label: "data(label)", "font-size": 10 },
-    ".far": { opacity: 0.18 },
+    ".far": { opacity: 0.25 },
   };
   for (const [kind, tone] of Object.entries(KIND_TONES)) {
     rules[`node[kind = "${kind}"]`] = { "background-color": colour(tone === "plain" ? "muted" : tone) };

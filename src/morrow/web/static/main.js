@@ -21,12 +21,14 @@ const SHORTCUTS = [
   ["Esc", "Cancel"],
 ];
 const main = document.getElementById("view");
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let view = {};
 
 const navigate = latestOnly(loadView, (loaded) => {
   const sameView = view.name === loaded.name;
   view.close?.();
   view = loaded;
+  main.ariaBusy = null;
   keepingFocus(() => {
     fill(main, view.element);
     showTabs();
@@ -37,6 +39,7 @@ const navigate = latestOnly(loadView, (loaded) => {
 });
 
 async function loadView() {
+  main.ariaBusy = "true";
   await signInFromAddress();
   const { name, params } = currentRoute();
   if (!hasToken()) return signInView();
@@ -100,7 +103,7 @@ function showShortcuts() {
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme ? dataset.theme === "dark" : prefersDark.matches;
   dataset.theme = isDark ? "light" : "dark";
   localStorage.setItem(THEME, dataset.theme);
   view.restyle?.();
@@ -134,6 +137,7 @@ fill(
 );
 addEventListener("hashchange", navigate);
 addEventListener("keydown", onKey);
+prefersDark.addEventListener("change", () => view.restyle?.());
 changes.addEventListener("change", refresher());
 await navigate();
 follow(announceChange, (connected) => (document.getElementById("offline").hidden = connected));

@@ -22,7 +22,7 @@ export const hostName = (host) => HOSTS[host] ?? host;
 export const chip = (text, tone = "plain") => h(`span.chip.${tone}`, text);
 export const stateChip = (status) => chip(...STATES[status]);
 export const noteLink = (address, text = address.name) => h("a.name", { href: href("note", address) }, text);
-export const sessionLink = (id) => h("a.id", { href: href("sessions", { id }) }, id.slice(0, 8));
+export const sessionLink = (id) => h("a.id", { href: href("sessions", { id }) }, id.length > 16 ? id.slice(0, 8) : id);
 export const empty = (title, ...text) => h("div.empty", h("h2", title), h("p", text));
 export const panel = (title, ...content) => h("section.panel", h("h2", title), content);
 export const button = (label, onclick, tone = "plain") => h(`button.${tone}`, { type: "button", onclick }, label);
@@ -35,6 +35,12 @@ export function facts(...items) {
 /** Text in which `backticks` mark code. */
 export function withCode(text = "") {
   return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? h("code", piece) : piece));
+}
+
+/** A link to one proposal in the inbox. */
+export function proposalLink({ id, status }, text) {
+  const decided = ["approved", "rejected", "undone"].includes(status) && status;
+  return h("a", { href: href("inbox", { decided, id }) }, text);
 }
 
 export function scopeChip({ scope, project }) {

@@ -103,11 +103,10 @@ function figures(report) {
 }
 
 function entries(title, changes) {
-  const row = ({ action, names, status }) => {
+  const row = ({ id, action, names, status }) => {
     const rest = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
     const text = `${capitalised(action)} ${names.slice(0, MOST_NAMES).join(", ")}${rest}`;
-    const decided = ["approved", "rejected", "undone"].includes(status) && status;
-    const link = status && status !== "held" ? h("a", { href: href("inbox", { decided }) }, text) : text;
+    const link = status && status !== "held" ? parts.proposalLink({ id, status }, text) : text;
     return h("li.row", h("div.grow.summary", link), status && stateChip(status));
   };
   return changes.length > 0 && panel(title, h("ul.rows", changes.map(row)));

@@ -1,7 +1,7 @@
 // The graph of one project. Picking an edge opens the note that it comes from.
 
-import { fill, h, rendered } from "../dom.js";
-import { KIND_TONES, draw } from "../drawing.js";
+import { fill, h, marking, rendered } from "../dom.js";
+import { KIND_TONES, draw, relationOf } from "../drawing.js";
 import * as parts from "../parts.js";
 import { call } from "../rpc.js";
 import { sourceLine } from "../source.js";
@@ -83,7 +83,7 @@ class Inspector {
   node(node) {
     const edges = this.graph.edges.filter(({ from, to }) => [from, to].includes(node.id));
     const row = (edge) => {
-      const relation = h("span.muted", edge.relation);
+      const relation = h("span.muted", relationOf(edge));
       const words = edge.from === node.id ? [relation, " ", this.name(edge.to)] : [this.name(edge.from), " ", relation, " it"];
       return this.choice(words, { edge });
     };
@@ -100,13 +100,14 @@ class Inspector {
 
   edge(edge) {
     const address = { name: edge.note, scope: edge.scope, project: this.project };
-    const source = h("div.box");
-    call("browse/note", address).then(
-      (note) => fill(source, rendered(note.html)),
-      (error) => fill(source, h("p.notice", error.message)),
-    );
+    const source = h("div.box.excerpt", { tabindex: 0 });
+    const show = (note) => {
+      fill(source, marking(rendered(note.html), [this.name(edge.from), this.name(edge.to)]));
+      source.scrollTop = (source.querySelector("mark")?.offsetTop ?? 0) - source.clientHeight / 3;
+    };
+    call("browse/note", address).then(show, (error) => fill(source, h("p.notice", error.message)));
     return [
-      h("h2", this.name(edge.from), h("span.muted", ` ${edge.relation} `), this.name(edge.to)),
+      h("h2", this.name(edge.from), h("span.muted", ` ${relationOf(edge)} `), this.name(edge.to)),
       facts(edge.since && ["Since ", ago(edge.since)], edge.until && ["until ", ago(edge.until)]),
       edge.session && sourceLine(edge),
       h("p", "From ", noteLink(address)),

@@ -1,6 +1,6 @@
 // The inbox: filters on the left, proposals on the right.
 
-import { fill, h, keepingFocus, step } from "../dom.js";
+import { fill, goTo, h, keepingFocus, step } from "../dom.js";
 import { button, counted, empty, filterGroup, number, placeFilters, withCode } from "../parts.js";
 import { act } from "../receipts.js";
 import { call } from "../rpc.js";
@@ -13,7 +13,8 @@ const MOST = 1000;
 export default async function inboxView(params) {
   const inbox = new Inbox(params);
   await inbox.refresh();
-  return { element: inbox.element, refresh: inbox.refresh, keys: inbox.keys() };
+  const shown = () => goTo(inbox.cards.find((card) => card.proposal.id === params.id)?.element);
+  return { element: inbox.element, refresh: inbox.refresh, keys: inbox.keys(), shown };
 }
 
 class Inbox {

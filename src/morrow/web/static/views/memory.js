@@ -1,6 +1,6 @@
 // Every note: search, filters, and a form for a new one.
 
-import { fill, h, keepingFocus, showDialog, step } from "../dom.js";
+import { fill, h, keepingFocus, marking, showDialog, step } from "../dom.js";
 import { field, noteForm } from "../editor.js";
 import * as parts from "../parts.js";
 import { complain, confirm } from "../receipts.js";
@@ -9,6 +9,7 @@ import { announceChange, href, hrefWith, latestOnly } from "../state.js";
 
 const { ago, button, chip, counted, countedFilter, empty, facts, number, placeFilters, scopeChip, withCode } = parts;
 const PAGE = 50;
+const SHORTEST_MARKED = 3;
 const TYPING_MS = 120;
 
 export default async function memoryView({ query = "", scope, within, type, find }) {
@@ -17,13 +18,16 @@ export default async function memoryView({ query = "", scope, within, type, find
   const load = (offset) => call("browse/notes", { query: search.value, scope, within, type, offset, limit: PAGE });
 
   function show(found, earlier = []) {
-    const rows = [...earlier, ...found.items.map(noteRow)];
+    const terms = search.value.split(/\s+/).filter((term) => term.length >= SHORTEST_MARKED);
+    const rows = [...earlier, ...found.items.map((note) => marking(noteRow(note), terms))];
     const more = async () => show(await load(rows.length), rows);
     const isNarrowed = search.value || scope || within || type;
     keepingFocus(() => {
       fill(filters, placeFilters(found.counts), countedFilter("Type", "type", found.counts.type));
       fill(list, rows);
     });
+    // The counts are of all notes, so beside a search they would mislead.
+    filters.classList.toggle("uncounted", search.value.trim() !== "");
     fill(total, counted(found.total, search.value.trim() ? "result" : "note"));
     const rest = found.total - rows.length;
     fill(end, found.total ? rest > 0 && button(`Show more (${number(rest)} left)`, more) : nothing(isNarrowed));

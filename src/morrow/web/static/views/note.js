@@ -28,7 +28,7 @@ export default async function noteView({ tab = "", ...address }) {
     if (content.querySelector("form")) return;
     note = found;
     fill(content, versions ? history(note, versions) : text(note, tab));
-    const tabs = parts.filterGroup("Show", "tab", [["", "Note"], ["source", "Source"], ["history", "History"]]);
+    const tabs = parts.filterGroup("Show", "tab", [["", "Note"], ["source", "Markdown"], ["history", "History"]]);
     keepingFocus(() => fill(element, header(note, edit), h("section", tabs, content), h("aside", about(note))));
   });
 

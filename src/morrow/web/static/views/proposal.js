@@ -12,7 +12,7 @@ import { announceChange } from "../state.js";
 const { actorName, ago, button, chip, facts, noteLink, scopeChip, sessionLink, stateChip } = parts;
 const VERBS = {
   create: "New",
-  update: "Edit",
+  update: "Update",
   merge: "Merge",
   supersede: "Supersede",
   delete: "Delete",
@@ -72,7 +72,7 @@ export class ProposalCard {
   changes() {
     const { action, edits, status } = this.proposal;
     const sideBySide = action === "conflict" || status === "stale";
-    const titles = action === "conflict" ? ["Ours: in memory now", "Theirs"] : ["In memory now", "Proposed"];
+    const titles = action === "conflict" ? [this.waits ? "Ours: in memory now" : "Ours", "Theirs"] : ["In memory now", "Proposed"];
     const stale = "The note has changed in the same place since this was proposed. Edit it to approve it.";
     return [
       status === "stale" && h("p.notice", stale),
@@ -93,7 +93,7 @@ export class ProposalCard {
       quoted.slice(0, MOST_SOURCES).map(sourceLine),
       quoted.length > MOST_SOURCES &&
         h("details", h("summary", "More sources"), quoted.slice(MOST_SOURCES).map(sourceLine)),
-      isFlagged && h("p.problem", parts.capitalised(why)),
+      isFlagged && h("p.problem", parts.capitalised(why.replaceAll("; flagged: ", "; "))),
       facts(
         [`By ${actorName(this.proposal)}`, session && [" in session ", sessionLink(session)]],
         ago(created),

@@ -46,8 +46,7 @@ function heading(id, session) {
 function fromThisRun({ changes, proposals }) {
   const proposed = (proposal) => {
     const { address, status, action, description } = proposal;
-    const waits = ["pending", "stale"].includes(status);
-    const link = h("a", { href: href("inbox", { decided: waits ? "" : status }) }, `Proposed: ${action} ${address.name}`);
+    const link = parts.proposalLink(proposal, `Proposed: ${action} ${address.name}`);
     const text = h("div.grow", h("div.summary", link), h("p.muted", withCode(description)));
     return h("li.row", text, scopeChip(address), parts.stateChip(status));
   };
