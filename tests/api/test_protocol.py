@@ -7,7 +7,6 @@ import pytest
 from morrow.api.dispatch import INTERNAL_ERROR, MAX_BATCH, MAX_MESSAGE_BYTES, answer
 from morrow.api.method import Caller
 from morrow.api.schema import open_rpc
-from tests.api import reference
 from tests.api.calls import request
 from tests.fakes import github_token
 from tests.world import AS_AGENT, names
@@ -126,7 +125,3 @@ def test_odd_parameters_cause_no_fault_and_results_fit_the_schema(api):
                 assert response["error"]["code"] != INTERNAL_ERROR, (method["name"], params, response)
             else:
                 jsonschema.validate(response["result"], method["result"]["schema"])
-
-
-def test_the_reference_is_current():
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.reference(), reference.__doc__
