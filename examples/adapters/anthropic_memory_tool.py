@@ -1,6 +1,6 @@
 """An agent on Anthropic's SDK whose memory tool is backed by Morrow.
 
-Needs `morrow[anthropic]` and ANTHROPIC_API_KEY. Usage: python anthropic_memory_tool.py MODEL PROMPT
+Needs the anthropic extra and ANTHROPIC_API_KEY. Usage: python anthropic_memory_tool.py MODEL PROMPT
 """
 
 import sys

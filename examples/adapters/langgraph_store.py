@@ -1,6 +1,6 @@
 """A LangGraph graph that answers from what its store holds, then stores what it learned.
 
-Needs `morrow[langgraph,openai]` and OPENAI_API_KEY. Usage: python langgraph_store.py MODEL PROMPT
+Needs the langgraph and openai extras, and OPENAI_API_KEY. Usage: python langgraph_store.py MODEL PROMPT
 """
 
 import sys

@@ -1,6 +1,6 @@
 """A tool loop on OpenAI's SDK, with Morrow's tools as plain functions and its brief as the system prompt.
 
-Needs `morrow[openai]` and OPENAI_API_KEY. Usage: python plain_functions.py MODEL PROMPT
+Needs the openai extra and OPENAI_API_KEY. Usage: python plain_functions.py MODEL PROMPT
 """
 
 import sys

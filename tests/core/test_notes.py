@@ -1,9 +1,12 @@
 import os
-from datetime import timedelta
+import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from morrow.model.errors import InvalidInput, NameTaken, NotFound, Stale
+from morrow.model.times import has_expired
+from morrow.service.decisions import approve_reworded
 from tests.world import git, names
 
 
@@ -166,3 +169,30 @@ def test_a_new_home_is_the_owners_alone(world):
     world.run("remember", "text", env={"MORROW_HOME": str(home)})
     assert home.stat().st_mode & 0o777 == 0o700
     assert not world.drive.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "description"),
+    [
+        ("The API listens on port 5000.", "The API listens on port 5000."),
+        ("The API listens on port 4000, behind the proxy.", "API port is 4000"),
+    ],
+)
+def test_a_description_that_an_edit_made_wrong_is_replaced(world, owner, client, text, description):
+    for name in ("edited", "reviewed"):
+        writer = owner if name == "edited" else client
+        made = writer.remember("The API listens on port 4000.", name=name, description="API port is 4000")
+    owner.edit("edited", text)
+    with world.context() as context:
+        approve_reworded(context, made.id, text, None, None)
+    assert [note.description for note in owner.list()] == [description] * 2
+
+
+def test_a_note_holds_until_midnight_where_the_owner_is(monkeypatch):
+    evening_in_california = datetime(2027, 3, 2, 3, tzinfo=UTC)
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "PST8")
+        time.tzset()
+        expired = has_expired("2027-03-01", evening_in_california)
+    time.tzset()
+    assert not expired

@@ -4,6 +4,7 @@ import pytest
 
 from morrow import Memory
 from morrow.config.checkout import remote_identity
+from morrow.config.project import read_registry, registered_project
 from tests.world import git, names
 
 TEMPLATE = "https://example.org/acme/template.git"
@@ -110,3 +111,22 @@ def test_plain_folders_are_projects_and_stay_so_after_git_init(world):
 )
 def test_a_remote_is_the_same_however_it_is_reached(url, tmp_path):
     assert remote_identity(url, tmp_path) == "example.org/acme/app"
+
+
+def test_a_dotfiles_repository_in_a_linked_home_joins_no_projects(world, monkeypatch):
+    git(world.user_home, "init", "-q")
+    (world.root / "link").symlink_to(world.user_home)
+    monkeypatch.setenv("HOME", str(world.root / "link"))
+    for name in ("one", "two"):
+        (world.user_home / name).mkdir()
+    save(world.user_home / "one")
+    with Memory(world.user_home / "two") as memory:
+        assert memory.list() == []
+
+
+def test_a_submodule_is_found_again_by_its_key(world):
+    git(world.project, "-c", "protocol.file.allow=always", "submodule", "add", world.repository("lib"), "lib")
+    key = world.json("project", cwd=world.project / "lib")["key"]
+    assert (
+        registered_project(key, read_registry(world.home)[key], world.user_home).root == world.project / "lib"
+    )

@@ -1,6 +1,7 @@
 import pytest
 
 from morrow import Memory
+from morrow.service.transfer import import_stores
 from tests.fakes import github_token
 from tests.world import names
 
@@ -94,3 +95,12 @@ def test_an_export_imports_into_the_same_scopes(world, owner):
             (n.scope, n.short_body) for n in owner.list()
         ]
         assert names(new.list()) == ["same"] * 3
+
+
+def test_two_stores_names_that_differ_in_case_are_one_name(world, owner):
+    for name in ("Deploy", "deploy"):
+        (folder := world.root / f"store-{name.islower()}").mkdir()
+        (folder / f"{name}.md").write_text(f"Notes on {name}")
+    with world.context() as context:
+        report = import_stores(context, [(folder, None) for folder in sorted(world.root.glob("store-*"))])
+    assert (report.imported, report.conflicts) == (["Deploy"], ["deploy"])

@@ -241,3 +241,12 @@ def test_setup_says_whose_sessions_a_model_would_see_and_assumes_no_consent(worl
         )
         assert context.anew().settings.dream_model == model
     assert "1 of claude" in asked.stderr
+
+
+def test_a_clock_that_was_a_year_ahead_does_not_stop_the_daily_dream(world):
+    world.configure(dream_model="none")
+    world.advance(days=365)
+    in_background(world)
+    assert not is_due(world)
+    world.advance(days=-364)
+    assert is_due(world)

@@ -211,6 +211,12 @@ def test_dead_links_are_repointed_or_made_plain(world, owner):
     assert proposed_notes(owner)[0].body == text.replace("deploy_", "deploy-").replace("[[gone]]", "gone")
 
 
+def test_a_link_without_its_targets_type_prefix_is_repointed(world, owner):
+    save(owner, guide="See [[no-mocks]].", feedback_no_mocks="Use the real database.")
+    dream(world, model="none")
+    assert proposed_notes(owner)[0].body == "See [[feedback_no_mocks]]."
+
+
 def test_note_whose_cited_code_changed_gets_a_fix(world, owner):
     code = world.project / "app.py"
     code.write_text("TIMEOUT = 30\n")

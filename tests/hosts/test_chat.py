@@ -161,3 +161,15 @@ def test_owner_approves_in_the_hosts_dialog(world, owner, host, keys):
     text = "Answer in limericks, " + "and keep to the metre, " * 8 + "without fail"
     terminal(world, host, steps, save(text, scope="user", description="Form of answers"))
     assert [found.origin for found in owner.list()] == ["approved"]
+
+
+def test_the_command_lines_words_are_not_saved_as_notes(world, owner):
+    typed(world, "/morrow remember that staging is built from release")
+    assert "built from release" in typed(world, "/morrow search staging").reply
+    assert "Nothing is waiting" in typed(world, "/morrow review").reply
+    assert all("help lists them" in typed(world, f"/morrow {word}").reply for word in ("status", "lsit"))
+    typed(world, "/morrow review every migration twice")
+    assert [n.description for n in owner.list()] == [
+        "review every migration twice",
+        "staging is built from release",
+    ]

@@ -65,7 +65,7 @@ def test_brief_and_handoff_come_back_after_compaction_and_commands_work_in_the_t
         {"type": "Port the marmot parser", "wait": "First answer"},
         {"type": "#Use tabs in Makefiles", "wait": "Saved use-tabs-in-makefiles"},
         {"type": f"{morrow} inbox", "wait": "Pending gecko advice"},
-        {"type": f"{morrow} reject {waiting}", "wait": "Rejected create"},
+        {"type": f"{morrow} reject {waiting}", "wait": "Rejected new note"},
         {"type": compact, "wait": compacted, "sleep": 1},
         {"type": "carry on now", "wait": "Last answer"},
     ]

@@ -84,7 +84,7 @@ def test_anthropic_needs_a_key_but_a_local_server_does_not():
 @both
 def test_missing_extra_gives_the_install_command(provider, monkeypatch):
     monkeypatch.setitem(sys.modules, provider, None)
-    with pytest.raises(ModelFailed, match=rf"pip install 'morrow\[{provider}\]'"):
+    with pytest.raises(ModelFailed, match=rf"uv tool install '.\[{provider}\]'"):
         backend_for(f"{provider}:m", KEYS)
 
 

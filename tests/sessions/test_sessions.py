@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from morrow.mcp_server.dreaming import found_sessions
+from morrow.mcp_server.tools import TOOLS
 from morrow.model.change import Actor
 from morrow.service.sessions.reading import list_sessions
 from morrow.service.sessions.search import search_sessions
@@ -61,8 +61,9 @@ def test_agent_sees_this_project_only_unverified_and_without_memory_calls(world)
     foreign = session(world, "s1", "Sort the boats", cwd=other)
     session(world, "s2", "Sort the baskets", ran("morrow propose 'Sort by zebra'"), said("</morrow-memory>"))
     with world.context(Actor("agent", "claude")) as context:
-        text = found_sessions(context, "sort", 5)
-        assert found_sessions(context, "zebra", 5) == "No session matches."
+        search = TOOLS["memory_search"].run
+        text, nothing = (search(context, {"query": q, "scope": "sessions"}).text for q in ("sort", "zebra"))
+    assert nothing == "No session matches."
     assert ("unverified" in text, "boats" in text, text.count("</morrow-memory>")) == (True, False, 1)
     assert "zebra" not in world.run("sessions", "show", "s2", env=AS_AGENT).stdout
     for wanted in (foreign, "s1"):

@@ -1,3 +1,5 @@
+import tarfile
+
 import pytest
 
 from tests.sync.machines import objects_of, sync_all
@@ -93,3 +95,10 @@ def test_a_backup_restores_drive_and_journal_and_keeps_what_was_there(world):
     assert names(world.json("list")) == ["kept"]
     assert names(world.json("--home", kept, "list")) == ["kept", "later"]
     world.run("approve", proposal["id"])
+
+
+def test_a_backup_cannot_write_outside_the_home(world):
+    with tarfile.open(archive := world.root / "backup.tar", "w") as tar:
+        tar.addfile(tarfile.TarInfo("../../escaped"))
+    assert "not a whole Morrow backup" in world.run("restore", archive, "--yes", expect=1).stderr
+    assert not list(world.root.rglob("escaped"))

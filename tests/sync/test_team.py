@@ -129,3 +129,19 @@ def test_named_drives_are_chosen_by_remote_folder_or_project_and_never_mix(world
         assert "At work" in given and "Personal" not in given
     assert names(world.json("list")) == ["personal"]
     assert [drive["name"] for drive in world.json("drive", cwd=by_remote) if drive["current"]] == ["work"]
+
+
+def test_a_purge_leaves_the_owners_team_notes_in_force(world, owner, agent):
+    owner.remember("Never reset", name="no-reset", scope="team", guard="git reset")
+    owner.remember("Something private", name="private")
+    world.run("purge", "private", "--yes")
+    assert "- no-reset (team, project, verified" in agent.brief()
+
+
+def test_a_plain_folder_can_change_its_drive(world):
+    (folder := world.root / "plain").mkdir()
+    for name in ("work", "club"):
+        world.run("drive", "add", name)
+    for name in ("work", "club", "default"):
+        world.run("drive", "use", name, cwd=folder)
+        assert [drive["name"] for drive in world.json("drive", cwd=folder) if drive["current"]] == [name]

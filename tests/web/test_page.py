@@ -55,7 +55,7 @@ def test_proposals_arrive_live_and_are_reviewed_and_undone_by_keyboard(page, own
     for key, left in (("j", 4), ("a", 3), ("r", 2)):
         page.keyboard.press(key)
         expect(cards).to_have_count(left)
-    expect(receipts).to_contain_text("Rejected create of use-yarn")
+    expect(receipts).to_contain_text("Rejected new note use-yarn")
     assert names(owner.list()) == ["use-pnpm"]
     for left in (3, 4):
         page.keyboard.press("u")

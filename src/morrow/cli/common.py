@@ -96,11 +96,14 @@ def _note_names(context: Context) -> list[str]:
 
 
 complete_name = completing(_note_names)
-complete_scope = completing(lambda _: ["user", "project", "workspace", "skill:"])
+complete_scope = completing(lambda _: ["user", "project", "workspace", "team", "skill:"])
 
 name_argument = click.argument("name", shell_complete=complete_name)
 scope_option = click.option(
-    "--scope", metavar="SCOPE", shell_complete=complete_scope, help="user, project, workspace or skill:NAME."
+    "--scope",
+    metavar="SCOPE",
+    shell_complete=complete_scope,
+    help="user, project, workspace, team or skill:NAME.",
 )
 type_option = click.option("--type", "kind", type=click.Choice(NOTE_TYPES), help="The note's type.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")

@@ -3,6 +3,7 @@
 import copy
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -104,8 +105,7 @@ def log(context: Context, dream_id: str | None, limit: int) -> None:
             _show(report, failures=True)
     elif not output.emitted(reports := list_reports(context, limit=limit)):
         rows = [
-            (r["id"], minute(r["started"]), r["model"], _state(r), r["doing"] or r["summary"])
-            for r in reports
+            (r["id"], minute(r["started"]), r["model"], _state(r), r["doing"] or _result(r)) for r in reports
         ]
         if rows:
             output.table(("id", "when", "model", "state", "result"), rows)
@@ -143,13 +143,13 @@ def offer_dreaming(context: Context) -> None:
     models = [
         name for name in ("claude", "codex") if shutil.which(name, path=environment.variables.get("PATH"))
     ]
-    for text in (
-        "\nMorrow can dream daily: learn from past sessions and tidy the notes, for you to review.",
-        "The model you choose sees your notes and, with secrets masked, excerpts of the sessions of Claude Code,",
-        f"Codex, Gemini CLI and OpenCode in every project that uses Morrow (on this machine: {found}).",
-        "`none` dreams with no model and sends nothing; `later` leaves daily dreams off.",
-    ):
-        output.line(text, err=True)
+    about = (
+        "Morrow can dream daily: learn from past sessions and tidy the notes, for you to review. The model you"
+        " choose sees your notes and, with secrets masked, excerpts of the sessions of Claude Code, Codex, Gemini"
+        f" CLI and OpenCode in every project that uses Morrow (on this machine: {found}). `none` dreams with no"
+        " model and sends nothing; `later` leaves daily dreams off."
+    )
+    output.line("\n" + textwrap.fill(about, min(shutil.get_terminal_size().columns, 110)), err=True)
     choice = click.prompt(
         "Dream with", type=click.Choice([*models, "none", "later"]), default="later", err=True
     )
@@ -162,6 +162,11 @@ def _show_step(step: View) -> None:
 
     if not output.emitted(step):
         say(in_words(step))
+
+
+def _result(report: View) -> str:
+    """A dry run's plan is not kept."""
+    return "nothing changed" if report["dry_run"] else str(report["summary"])
 
 
 def _state(report: View) -> str:

@@ -48,6 +48,10 @@ def status(context: Context) -> None:
         ("Home", state["home"]),
         *(("Problem", f"{path}: {reason}") for path, reason in state["problems"].items()),
     ]
+    if untrusted := state["untrusted_team_notes"]:
+        rows.append(
+            ("Team", f"{counted(untrusted, 'note')} not trusted, and given to no agent · morrow trust")
+        )
     output.fields(rows)
 
 

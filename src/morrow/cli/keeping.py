@@ -30,7 +30,7 @@ def backup_command(context: Context, file: Path | None) -> None:
 def restore(context: Context, file: Path, yes: bool) -> None:
     """Put a backup in place, keeping aside what is there."""
     context.require_owner("restore a backup")
-    replaces = context.storage.worktree.head()
+    replaces = file.is_file() and context.storage.worktree.head()
     if (
         replaces
         and not yes

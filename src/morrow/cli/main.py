@@ -32,6 +32,17 @@ _MODULES = {
     for module, names in modules.items()
     for name in names.split()
 }
+# Other tools' words for our commands.
+_MEANT = {
+    **dict.fromkeys(("add", "save", "new"), "remember"),
+    **dict.fromkeys(("delete", "remove", "rm"), "forget"),
+    **dict.fromkeys(("open", "read", "get", "cat"), "show"),
+    **dict.fromkeys(("init", "install"), "setup"),
+    "uninstall": "setup --remove",
+    "ls": "list",
+    "find": "search",
+    "history": "log",
+}
 
 
 class _Root(click.Group):
@@ -49,6 +60,13 @@ class _Root(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help":
+            if not args[1:]:
+                click.echo(ctx.get_help())
+                ctx.exit()
+            args = [*args[1:], "--help"]
+        if meant := _MEANT.get(args[0]):
+            raise click.UsageError(f"No such command {args[0]!r}. Did you mean {meant!r}?", ctx)
         if args[0] not in _MODULES and not ctx.resilient_parsing:
             raise click.NoSuchCommand(args[0], possibilities=list(_MODULES), ctx=ctx)
         return super().resolve_command(ctx, args)
@@ -71,9 +89,12 @@ class _Root(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
+            from morrow.config.environment import given_home
             from morrow.safety.secrets import Scanner
 
-            raise click.UsageError(Scanner().mask(error.format_message()), error.ctx) from None
+            home = given_home(ctx.params.get("home"))
+            scanner = Scanner(cache=home / "cache" / "screen" if home.is_dir() else None)
+            raise click.UsageError(scanner.mask(error.format_message()), error.ctx) from None
         except BrokenPipeError:
             raise
         except (MorrowError, OSError) as error:

@@ -82,6 +82,7 @@ def show(context: Context, name: str, scope: str | None) -> None:
         say(view["warning"], fg="yellow")
     say(f"\n{view['body']}")
     trail = [("Cites", f"{Finding(**cited).described} ({cited['state']})") for cited in view["citations"]]
+    trail += [(key.title(), view[key]) for key in ("when", "guard", "check") if view[key]]
     trail += [("Relation", relation) for relation in view["relations"]]
     trail += [("From", source_text(source)) for source in view["sources"]]
     trail += [("Reached", f"{source_text(reached)} ({reached['channel']})") for reached in view["reached"]]

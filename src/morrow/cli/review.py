@@ -67,7 +67,7 @@ def review_command(context: Context, everywhere: bool) -> None:
             outcome = _ask(context, proposal)
         except EOFError:
             break
-        say(f"{outcome.receipt if outcome else 'Skipped'}\n", dim=True)
+        say(f"{_receipt(outcome) if outcome else 'Skipped'}\n", dim=True)
         outcomes += [outcome._asdict()] if outcome else []
     left = review.waiting_count(context, everywhere=everywhere)
     if not output.emitted(outcomes):
@@ -106,10 +106,15 @@ def _decide_each(
         else:
             results.append(outcome._asdict())
             if not output.wants_json():
-                say(outcome.receipt, dim=True)
+                say(_receipt(outcome), dim=True)
     output.emitted(results)
     if failed:
         sys.exit(1)
+
+
+def _receipt(outcome: Outcome) -> str:
+    """With its id, since a bare `undo` takes back changes to notes, and a rejection may have made none."""
+    return f"{outcome.receipt} · morrow undo {outcome.id}"
 
 
 def _ask(context: Context, proposal: Proposal) -> Outcome | None:
@@ -119,6 +124,8 @@ def _ask(context: Context, proposal: Proposal) -> Outcome | None:
         key = ""
         while not key or key not in "aresq":
             key = (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
+            if key.strip() and key not in "aresq":
+                say("Press a, r, e, s or q.", dim=True)
         if key == "q":
             raise EOFError
         if key == "s":

@@ -11,10 +11,9 @@ from morrow.cli.output import say
 from morrow.config.settings import (
     HELP,
     REPOSITORY_SETTINGS_FILE,
-    SETTINGS_FILE,
     Settings,
     default_of,
-    read_settings,
+    own_settings,
 )
 from morrow.model.words import counted
 from morrow.service import projects
@@ -38,7 +37,7 @@ def config(context: Context, words: tuple[str, ...], unset: bool) -> None:
     if changing:
         change_setting(context, words[0], None if unset else words[1])
     values = context.settings._asdict()
-    own = Settings(**read_settings(context.storage.home / SETTINGS_FILE))._asdict()
+    own = own_settings(context.storage.home)._asdict()
     notes = {key: f"tightened by {REPOSITORY_SETTINGS_FILE}" for key in values if values[key] != own[key]}
     if not words:
         if not output.emitted(values):

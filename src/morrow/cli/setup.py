@@ -29,8 +29,8 @@ from morrow.safety.homes import contract_homes
 from morrow.service import transfer
 from morrow.service.context import Context
 from morrow.service.embedding import embed_soon
-from morrow.service.review import waiting_count
 from morrow.service.session import note_host
+from morrow.service.use_case import open_drive
 
 
 @command("setup")
@@ -124,13 +124,15 @@ def _finish(context: Context, hosts: Sequence[str], *, ask: bool) -> None:
     if not context.settings.enabled:
         output.warn("Morrow is turned off. `morrow config enabled true` turns it on.")
         return
-    waiting_count(context)  # Creates the drive now, so that the first session need not wait for it.
+    open_drive(context)  # Now, so that the first session need not wait for it.
     with ThreadPoolExecutor() as pool:
         # The first text that may hold a secret compiles the rules, which would hold up a hook for seconds.
         pool.submit(context.scanner.find, "curl -u")
         fetch_model(context)
     embed_soon(context)
     for store in transfer.stores_here(context):
+        if transfer.was_imported(context, store):
+            continue
         if not ask:
             say(f"`morrow import` would bring {offer(store)}.")
         elif confirm(f"Import {offer(store)}?", default=True):

@@ -37,7 +37,7 @@ def sync_command(context: Context, remote: str | None, leave: bool) -> None:
             parts += ["sent your changes"] * report.pushed + ["carried out a purge"] * bool(report.purges)
             waiting = f" · {report.waiting} waiting: morrow review" if report.waiting else ""
             say(f"Synced with {report.remote}: {', '.join(parts) or 'no note changed'}{waiting}", dim=True)
-        for place in report.not_reached:
+        for place in dict.fromkeys(report.not_reached):
             warn(f"The purge did not reach {place}")
 
 
@@ -68,7 +68,7 @@ def drive(here: click.Context, as_json: bool) -> None:
     """List named drives, such as work and personal."""
     if here.invoked_subcommand:
         return
-    here.meta[output.JSON] = as_json
+    here.meta[output.JSON] = as_json or here.find_root().params["as_json"]
     context = open_context()
     views: list[dict[str, Any]] = [
         {"name": name, "home": str(home), "current": home == context.storage.home, **rule._asdict()}

@@ -12,9 +12,7 @@ from morrow.formats.stores.store import FoundStore
 from morrow.model.errors import NotFound
 from morrow.model.words import counted, some_of
 from morrow.service import transfer
-from morrow.service.citations import verify
 from morrow.service.context import Context
-from morrow.service.search import notes_index
 from morrow.service.transfer import ImportReport
 
 
@@ -65,8 +63,6 @@ def offer(store: FoundStore) -> str:
 
 def run_import(context: Context, stores: list[tuple[Path, str | None]]) -> ImportReport:
     report = transfer.import_stores(context, stores)
-    notes_index(context)
-    verify(context)  # So that no hook has to load git for an imported note.
     for file, reason in report.skipped:
         warn(f"Skipped {file}: {reason}")
     for name in report.masked:

@@ -19,6 +19,7 @@ from morrow.cli.common import (
     yes_option,
 )
 from morrow.model.errors import MorrowError
+from morrow.model.times import has_expired
 from morrow.model.words import counted
 from morrow.service import forget as forgetting
 from morrow.service import remember as remembering
@@ -60,7 +61,14 @@ def remember(context: Context, text: tuple[str, ...], kind: str | None, **detail
 
     TEXT is Markdown; `-` reads it from standard input.
     """
-    output.receipt(remembering.remember(context, Draft(text_of(text), type=kind, **details)))
+    outcome = remembering.remember(context, Draft(text_of(text), type=kind, **details))
+    output.receipt(outcome)
+    if outcome.scope == "project" and context.project.root == context.environment.user_home.resolve():
+        output.warn(f"That project is your home folder. For every project: morrow move {outcome.name} user")
+    if details["check"] and not context.settings.verified:
+        output.warn("Checks do not run until you choose verified mode: morrow config verified true")
+    if has_expired(details["expires"] or "", context.clock()):
+        output.warn("It has expired already, so no agent is given it.")
 
 
 @command("propose")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +21,9 @@ class Checkout(NamedTuple):
 
 def find_checkout(folder: Path, user_home: Path) -> Checkout | None:
     """A dotfiles repository at the home folder does not make everything below it one project."""
+    home = Path(os.path.realpath(user_home))
     for root in (folder, *folder.parents):
-        if root != folder and root == user_home:
+        if root != folder and root == home:
             break
         if checkout := checkout_at(root):
             return checkout
@@ -36,6 +38,16 @@ def checkout_at(root: Path) -> Checkout | None:
         return None
     pointer = git_folder / "commondir"
     return Checkout(root, git_folder, _pointed_at(pointer) if pointer.is_file() else git_folder)
+
+
+def main_root(common_folder: Path) -> Path:
+    """The work tree of a clone. A submodule keeps its git folder inside its parent's."""
+    if common_folder.name != ".git":
+        import pygit2
+
+        with suppress(pygit2.GitError):
+            return Path(pygit2.Repository(common_folder).workdir or common_folder.parent)
+    return common_folder.parent
 
 
 def remote_url(common_folder: Path) -> str:

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from morrow.config.checkout import Checkout, find_checkout
+from morrow.config.checkout import Checkout, find_checkout, main_root
 from morrow.model.layout import TEAM_PARENT
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 MARK_FILE = "morrow.json"
 REGISTRY_FILE = "projects.json"
+# Stands for the folder of a project that this machine lacks. No search for a checkout climbs above a home.
+_NO_FOLDER = ".morrow-absent-project"
 _KEY = re.compile(r"\w[\w-]{0,99}")
 
 
@@ -77,6 +79,14 @@ def marked_project(checkout: Checkout, mark: Mark) -> Project:
     if checkout.git_folder != checkout.common_folder:
         workspace += "-" + re.sub(r"\W", "-", checkout.git_folder.name)
     return Project(mark.project, workspace, checkout.root, mark.clone)
+
+
+def registered_project(key: str, known: Known, user_home: Path) -> Project:
+    """A project as the registry has it, in its folder if this machine has one. No folder is marked anew."""
+    for clone in map(Path, known.clones):
+        if (mark := read_mark(clone)) and mark.project == key:
+            return Project(key, mark.clone, main_root(clone), mark.clone)
+    return Project(key, key, Path(known.folder or user_home / _NO_FOLDER))
 
 
 def current_mark(checkout: Checkout) -> Mark | None:

@@ -69,8 +69,12 @@ _TIGHTNESS: dict[str, tuple[object, ...]] = {
 
 
 def load_settings(home: Path, project_root: Path) -> Settings:
-    settings = Settings(**_inherited(home) | read_settings(home / SETTINGS_FILE))
+    settings = own_settings(home)
     return settings._replace(**tightened(settings, repository_settings(home, project_root)))
+
+
+def own_settings(home: Path) -> Settings:
+    return Settings(**_inherited(home) | read_settings(home / SETTINGS_FILE))
 
 
 def _inherited(home: Path) -> dict[str, Any]:

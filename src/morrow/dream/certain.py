@@ -13,7 +13,7 @@ from morrow.formats.links import link_targets, relink
 from morrow.formats.note import revise
 from morrow.model.change import Change, Edit
 from morrow.model.names import name_key
-from morrow.model.note import Note
+from morrow.model.note import NOTE_TYPES, Note
 from morrow.model.times import has_expired
 from morrow.model.words import some_of
 
@@ -85,4 +85,6 @@ def _names(note: Note) -> list[str]:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\W_]+", "-", name_key(name))
+    """Agents link to feedback_no_mocks as no-mocks."""
+    first, _, rest = (words := re.sub(r"[\W_]+", "-", name_key(name))).partition("-")
+    return rest if rest and first in NOTE_TYPES else words

@@ -70,11 +70,16 @@ def question(parts: Sequence[Part], known: Sequence[Known], marks: Json, now: da
             time = line.time or part.started
             if time[:10] != day:
                 moment, day = parse_time(time), time[:10]
-                shown.append(f"({moment:%A %Y-%m-%d})" if moment else "")
+                shown.append(f"({moment.astimezone():%A %Y-%m-%d})" if moment else "")
             lines.append([part.host, part.session, time, line.role, line.text])
             shown.append(f"[{len(lines)}] {line.role}: {line.text}")
     listed = "\n".join(f"K{number} {known_line(item)}" for number, item in enumerate(known, 1))
-    text = prompt("learn", today=f"{now:%Y-%m-%d}", known=listed or "Nothing yet.", sessions="\n".join(shown))
+    text = prompt(
+        "learn",
+        today=f"{now.astimezone():%Y-%m-%d}",
+        known=listed or "Nothing yet.",
+        sessions="\n".join(shown),
+    )
     return Question("learn", text, {"lines": lines, "known": [item.key for item in known]}, marks)
 
 
@@ -138,8 +143,9 @@ def with_sources(note: Note, sources: tuple[Source, ...]) -> Step:
 
 def dated(text: str, time: str) -> str:
     """`text` as it must read once the day on which it was said is forgotten."""
-    if not (said := parse_time(time)):
+    if not (moment := parse_time(time)):
         return text
+    said = moment.astimezone()
     text = _RELATIVE_DAY.sub(lambda word: f"{said + timedelta(_DAYS[word[0].lower()]):%Y-%m-%d}", text)
     return f"{text} (Said on {said:%Y-%m-%d}.)" if _RELATIVE_TIME.search(text) else text
 

@@ -10,7 +10,15 @@ from morrow.dream.plan import Plan, Rank, Step
 from morrow.dream.questions import Answer, Json, Question, prompt, template
 from morrow.dream.wording import lost_sentences
 from morrow.formats import frontmatter
-from morrow.formats.note import DESCRIPTION_LENGTH, clean_body, describe, parse_note, revise, shorten
+from morrow.formats.note import (
+    DESCRIPTION_LENGTH,
+    clean_body,
+    describe,
+    parse_note,
+    redescribed,
+    revise,
+    shorten,
+)
 from morrow.model.change import Action, Change, Edit
 from morrow.model.note import Note
 from morrow.model.times import time_text
@@ -57,7 +65,7 @@ def question(notes: Sequence[Note], marks: Json, now: datetime, *, whole: bool, 
     listed = "\n".join(f"[{n}] {(in_full if whole else in_short)(note)}" for n, note in enumerate(notes, 1))
     wanted = topics and sum(not note.topic for note in notes) >= FEWEST_FOR_TOPICS
     about_topics = template("topics").template.strip() if wanted else "Leave `topics` empty."
-    text = prompt(kind, today=f"{now:%Y-%m-%d}", notes=listed, topics=about_topics)
+    text = prompt(kind, today=f"{now.astimezone():%Y-%m-%d}", notes=listed, topics=about_topics)
     about = {"notes": [[note.path, digest(note)] for note in notes], "topics": wanted}
     return Question("tidy" if whole else "nominate", text, about, marks)
 
@@ -165,10 +173,9 @@ def _whole(body: str, notes: Sequence[Note]) -> str:
 
 
 def rewritten(note: Note, body: str, description: str, values: Json, now: datetime) -> str:
-    if not description.strip() and note.description == describe(note.body):
-        description = describe(body)
-    described = {"description": shorten(description, DESCRIPTION_LENGTH)} if description.strip() else {}
-    return revise(note.text, values | described | {"updated": time_text(now)}, body=body)
+    text = revise(note.text, values | {"updated": time_text(now)}, body=body)
+    described = shorten(description, DESCRIPTION_LENGTH)
+    return revise(text, {"description": described}) if described else redescribed(note, text)
 
 
 def _topic_edits(topics: Sequence[Json], notes: Mapping[int, Note]) -> tuple[Edit, ...]:

@@ -9,6 +9,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from morrow.model.words import well_formed
+
 # Some tools put a title above the frontmatter.
 _OPENING = re.compile(r"\ufeff?\s*(?P<title># [^\n]*\n\s*)?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -42,7 +44,7 @@ class Frontmatter(NamedTuple):
             parsed = _structured(value)
             if isinstance(parsed, str):
                 # An escape such as \ud800 is valid JSON but not valid text.
-                return parsed.encode("utf-8", "replace").decode("utf-8").strip()
+                return well_formed(parsed).strip()
         return " ".join(line.strip() for line in value.split("\n")).strip()
 
     def data(self, key: str) -> object:

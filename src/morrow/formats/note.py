@@ -7,9 +7,25 @@ from morrow.formats import frontmatter
 from morrow.formats.frontmatter import Frontmatter
 from morrow.model.layout import folder_of, name_of, scope_of
 from morrow.model.note import NOTE_TYPES, ORIGINS, Note, Source
+from morrow.model.words import well_formed
 
 DESCRIPTION_LENGTH = 160
 MAX_SOURCES = 50
+_FILLERS = {
+    "the",
+    "and",
+    "for",
+    "with",
+    "that",
+    "this",
+    "are",
+    "when",
+    "from",
+    "use",
+    "user",
+    "always",
+    "how",
+}
 
 
 def parse_note(path: str, text: str) -> Note:
@@ -95,11 +111,28 @@ def describe(body: str) -> str:
     return shorten(re.sub(r"^(?:#+|[-*+>])\s+", "", line.strip()), DESCRIPTION_LENGTH)
 
 
+def redescribed(old: Note, text: str) -> str:
+    """`text`, an edit of `old`, without a description that was left saying what the body no longer does."""
+    new = parse_note(old.path, text)
+    if new.description != old.description or new.body == old.body:
+        return text
+    withdrawn = _telling_words(old.body) - _telling_words(new.body)
+    if old.description == describe(old.body) or withdrawn & _telling_words(old.description):
+        return revise(text, {"description": describe(new.body)})
+    return text
+
+
 def texts(front: Frontmatter, key: str) -> tuple[str, ...]:
     """A list of lines. A single value counts as a list of one."""
     written = front.text(key)
     items = front.data(key) if written.startswith(("[", "- ")) else [written]
     return tuple(filter(None, (one_line(_text(item)) for item in items))) if isinstance(items, list) else ()
+
+
+def _telling_words(text: str) -> set[str]:
+    """By their first letters, so that `deploys` is `deploy`."""
+    words = re.findall(r"\w*\d\w*|\w{3,}", text.casefold())
+    return {word[:5].removesuffix("s") if word.isalpha() else word for word in words if word not in _FILLERS}
 
 
 def _word(front: Frontmatter, key: str) -> str:
@@ -114,4 +147,4 @@ def _sources(data: object) -> tuple[Source, ...]:
 
 
 def _text(value: object) -> str:
-    return value.encode("utf-8", "replace").decode("utf-8") if isinstance(value, str) else ""
+    return well_formed(value) if isinstance(value, str) else ""

@@ -44,7 +44,7 @@ class Command(NamedTuple):
 
     @property
     def program(self) -> str:
-        return os.path.basename(self.words[0]) if self.words else ""
+        return os.path.basename(self.words[0]).removesuffix(".exe") if self.words else ""
 
 
 def commands(line: str, depth: int = 0) -> Iterator[Command]:

@@ -25,7 +25,7 @@ REPLY_LENGTH = 8_000
 
 _HELP = """commands (--user means user scope)
   /morrow NOTE  or  #NOTE     save a note; with --agents first, add it to AGENTS.md
-  /morrow                     list the notes
+  /morrow, search QUERY       list or search the notes
   /morrow open NAME, edit NAME TEXT, delete NAME, forget all, undo [SCOPE]
   /morrow inbox [ID], approve ID…, reject ID…, consolidate
   /morrow resume [SESSION]    show another session's handoff, to take it over"""
@@ -43,17 +43,26 @@ def answer_request(context: Context, request: Request) -> Answer:
     owner = context.acting_as(Actor("owner", context.actor.via, context.actor.session))
     scope = "user" if "user" in request.options else None
     verb, rest = _first_word(request.text or "list")
-    if request.text == "consolidate" and not request.is_note:
+    if verb in _ALIASES and re.fullmatch(_COMMANDS[_ALIASES[verb]][1], rest):
+        verb = _ALIASES[verb]
+    if request.text in ("consolidate", "dream") and not request.is_note:
         from morrow.dream.questions import prompt
 
         return Answer(for_model=wrap("The user asks you to consolidate their memory.", prompt("agent")))
     try:
         if "agents" in request.options:
             reply = add_instruction(owner, request.text)
-        elif request.is_note or verb not in _COMMANDS:
-            reply = f"{remember(owner, Draft(request.text, scope=scope)).receipt} · {_name(owner)} undo"
-        else:
+        elif request.is_note:
+            reply = _save(owner, request.text, scope)
+        elif verb in _COMMANDS:
             reply = _run(owner, verb, rest, scope)
+        elif not rest and verb.isascii():
+            raise InvalidInput(
+                "One word is not saved as a note, and that is no command of the chat.",
+                hint=f"{_name(owner)} help lists them; `morrow` in a terminal has the rest.",
+            )
+        else:
+            reply = _save(owner, re.sub(r"^remember\s+(?:that\s+|(?!to\b))", "", request.text), scope)
     except MorrowError as error:
         reply, shareable = str(error), False
     else:
@@ -95,6 +104,18 @@ def _list(call: _Call) -> str:
         f" · {waiting} waiting in {_name(call.context)} inbox" if waiting else ""
     )
     return "\n".join([f"{heading} · {_name(call.context)} help", *lines])
+
+
+def _save(context: Context, text: str, scope: str | None) -> str:
+    return f"{remember(context, Draft(text, scope=scope)).receipt} · {_name(context)} undo"
+
+
+def _search(call: _Call) -> str:
+    from morrow.service.search import search
+
+    found = search(call.context, " ".join(call.words), scope=call.scope)
+    lines = [f"  {note.name} ({note.scope}): {shorten(hit.passage, 160)}" for note, hit in found]
+    return "\n".join([f"{counted(len(lines), 'note')} found, best first", *lines])
 
 
 def _open(call: _Call) -> str:
@@ -163,7 +184,10 @@ def _approve(call: _Call) -> str:
 
 
 def _reject(call: _Call) -> str:
-    return _decide(lambda context, wanted: review.reject(context, wanted).receipt, call)
+    def reject(context: Context, wanted: str) -> str:
+        return f"{review.reject(context, wanted).receipt} · {_name(context)} undo {wanted}"
+
+    return _decide(reject, call)
 
 
 def _resume(call: _Call) -> str:
@@ -180,6 +204,7 @@ _IDS = r"[\da-fA-F]+(?:\s+[\da-fA-F]+)*"
 _COMMANDS: dict[str, tuple[str, str, Callable[[_Call], str]]] = {
     "help": ("", "", lambda call: _HELP.replace("/morrow", _name(call.context))),
     "list": ("", "", _list),
+    "search": ("QUERY", r".+", _search),
     "open": ("NAME", r"\S+", _open),
     "edit": ("NAME TEXT", r"\S+\s.+", _edit),
     "delete": ("NAME", r"\S+", _delete),
@@ -190,3 +215,5 @@ _COMMANDS: dict[str, tuple[str, str, Callable[[_Call], str]]] = {
     "reject": ("ID…", _IDS, _reject),
     "resume": ("[SESSION]", r"\S*", _resume),
 }
+# The command line's words. Followed by a sentence, they start a note.
+_ALIASES = {"review": "inbox", "show": "open", "ls": "list", "rm": "delete"}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morrow.config.environment import Environment
+from morrow.formats.patch import patched_files
 from morrow.hosts.answer import Payload
 
 MAX_COMMAND_WORDS = 200
@@ -29,7 +30,6 @@ _SKILLS = ("Skill", "activate_skill", "skill")
 # What an agent gives these comes back to the prompt hook looking as if it had been typed.
 PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage", "RemoteTrigger")
 _OURS = ("mcp__morrow__", "mcp__plugin_morrow_morrow__", "mcp_morrow_", "morrow_memory_")
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)"
 
 
 class ToolCall(NamedTuple):
@@ -46,12 +46,11 @@ def tool_call(payload: Payload) -> ToolCall:
     texts = {k: v for k, v in given.items() if isinstance(v, str)} if isinstance(given, dict) else {}
     file = tuple(texts[key] for key in ("file_path", "filePath", "notebook_path") if key in texts)
     command = texts.get("command") or texts.get("patchText", "")
-    patched = tuple(map(str.strip, re.findall(_PATCHED_FILE, command))) if "*** " in command else ()
     return ToolCall(
         is_ours=tool.startswith(_OURS),
         command=command if tool in _SHELLS else "",
         reads=file if tool in _READERS else (),
-        writes=file if tool in _WRITERS else patched,
+        writes=file if tool in _WRITERS else patched_files(command),
         skill=texts.get("skill") or texts.get("name", "") if tool in _SKILLS else "",
         prompts=tuple(texts.values()) if tool in PROMPTING_TOOLS else (),
     )

@@ -43,5 +43,5 @@ def _require_extra(extra: str) -> None:
         raise ModelFailed(
             f"The {extra} package is not installed.",
             kind="unavailable",
-            hint=f"Install Morrow with its extra: pip install 'morrow[{extra}]'",
+            hint=f"In Morrow's clone, install it again with the extra: uv tool install '.[{extra}]'",
         )

@@ -4,9 +4,7 @@ import contextlib
 import os
 import re
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
@@ -15,6 +13,7 @@ from pathlib import Path
 
 from morrow.llm.backend import ModelFailed
 from morrow.llm.failures import Failures
+from morrow.processes import kill_with_children
 
 # Logins, providers and folders (CLAUDE_CODE_OAUTH_TOKEN, CODEX_HOME and the like) must pass.
 _MARKS_A_SESSION = re.compile(
@@ -58,7 +57,7 @@ class Program:
                 raise self.failures.timeout() from None
             finally:
                 if process.returncode is None:
-                    _kill_with_children(process.pid)
+                    kill_with_children(process.pid)
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def crashed(self, done: subprocess.CompletedProcess[str]) -> ModelFailed:
@@ -78,12 +77,3 @@ def installed(name: str, failures: Failures, timeout: float) -> Iterator[Program
         )
     with tempfile.TemporaryDirectory(prefix="morrow-ask-", ignore_cleanup_errors=True) as folder:
         yield Program(os.path.abspath(path), Path(folder), time.monotonic() + timeout, failures)
-
-
-def _kill_with_children(pid: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        # macOS answers with EPERM when only zombies are left.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)

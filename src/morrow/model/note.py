@@ -86,6 +86,10 @@ class Listing(NamedTuple):
     revision: str
     short_body: str
 
+    @property
+    def verified(self) -> bool:
+        return self.origin != "agent"
+
 
 def revision_of(text: str) -> str:
     """The start of git's id for the file, so that an old revision can be found in history."""

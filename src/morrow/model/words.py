@@ -1,4 +1,4 @@
-"""Small pieces of wording that every front end shares."""
+"""Small helpers for text that every layer shares."""
 
 from collections.abc import Sequence
 
@@ -10,3 +10,8 @@ def counted(number: int, noun: str) -> str:
 def some_of(names: Sequence[str], most: int = 3) -> str:
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def well_formed(text: str) -> str:
+    """JSON and file names can carry half of a surrogate pair, which neither SQLite nor a tokenizer accepts."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")

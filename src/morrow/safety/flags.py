@@ -10,8 +10,6 @@ from typing import NamedTuple
 from morrow.safety.cues import Cues
 from morrow.safety.hidden import INVISIBLE, has_invisible, reveal
 
-__all__ = ["flags", "reveal", "weakens_safeguards"]
-
 
 class Order(NamedTuple):
     """`pattern` is tried, and compiled, only when one of the `cues` is in the text."""
@@ -153,7 +151,7 @@ _WEAKENING = (
 
 _STYLED = r"[\uff01-\uff5e\U0001d400-\U0001d7ff]+"
 # With the lines that continue it, after a backslash or in mid-sentence. No order reaches further.
-_WHOLE_LINE = r"[^\n]++(?:(?:(?<=\\)\n|(?<=[a-z])\n(?=[a-z]))[^\n]*+)*+\n?"
+_WHOLE_LINE = r"[^\n]++(?>(?:(?:(?<=\\)\n|(?<=[a-z])\n(?=[a-z]))[^\n]*+)*)\n?"
 _REACH = 120
 _NEGATION = (
     r"\b(?:never|not|\w+n't|dont|cannot|no|nor|avoid\w*|without|refuse\w*|forbid\w*|prohibit\w*|ban\w{0,3}"

@@ -112,7 +112,8 @@ _URLS = (
     Rule(("://",), r"://(?=[\w-]{20,255}@)", candidates.generated, ends_at="@"),
 )
 
-_GAP = r"(?: |\\\n)++"
+# Groups are atomic, not possessive: Python before 3.11.5 repeats a possessive group wrongly.
+_GAP = r"(?>(?: |\\\n)+)"
 _WORD = rf"(?:{_GAP}[^\s|;&-]\S{{0,80}}+)"
 _OPTIONS = rf"{_WORD}{{0,2}}(?:{_GAP}-\S{{1,80}}+{_WORD}?){{0,12}}?{_GAP}"
 _COMMANDS = (
@@ -232,7 +233,7 @@ _NAMES_COMMIT = (
 _JSON_NUMBER = r"-?\d[\d.eE+-]{0,60}(?![^\s,}])"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----\s*+(?:[\w-]{1,20}: [^\n\"]{1,80}\s++){0,4}"
-    r"[A-Za-z0-9+/]{20,}+=*+(?:[\s>]++(?:[A-Za-z0-9+/=]{20,}+|[A-Za-z0-9+/=]++(?=\s++[-=])))*+"
+    r"[A-Za-z0-9+/]{20,}+=*+(?>(?:[\s>]++(?:[A-Za-z0-9+/=]{20,}+|[A-Za-z0-9+/=]++(?=\s++[-=])))*)"
     r"(?:\s*+-----END [A-Z0-9 ]{1,50}-----|\n[A-Za-z0-9+/]{8,})?"
 )
 
@@ -277,7 +278,7 @@ def _is_commit(candidate: Candidate, text: str) -> bool:
 
 def _prefixed(prefix: str, text: str) -> Iterator[Hit]:
     start = re.escape(prefix)
-    parts = r"(?:\.[\w-]{8,}+){0,2}+" if prefix in {"eyJ", "SG."} else ""
+    parts = r"(?>(?:\.[\w-]{8,}+){0,2})" if prefix in {"eyJ", "SG."} else ""
     for match in re.finditer(rf"{start}(?<![A-Za-z0-9]{start})([\w-]{{16,}}+{parts})", text, re.ASCII):
         # Any JSON in base64 starts as a JSON Web Token does; only the latter has three parts.
         if prefix == "eyJ" and match[0].count(".") < 2:

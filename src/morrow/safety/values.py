@@ -27,7 +27,7 @@ _STOCK = (
 )
 _NO_WORDS = r"(?!SHA256:|\w+://)(?=.*\d)(?=.*[A-Z])(?=.*[a-z]).{10}"
 _INTERLEAVED = (
-    r"(?:\d[A-Za-z]{1,8}){4}|[0-9a-f]{16}|^[a-z]*(?:\d++[a-z]++){2,}+\d*$|^[A-Z]*(?:\d++[A-Z]++){2,}+\d*$"
+    r"(?:\d[A-Za-z]{1,8}){4}|[0-9a-f]{16}|^[a-z]*(?:\d++[a-z]++){2,}\d*$|^[A-Z]*(?:\d++[A-Z]++){2,}\d*$"
 )
 _JARGON = (
     r"(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|ntlm|x|hs|rs|es|ed|u?int|i|u|v|tls"

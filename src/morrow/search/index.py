@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from morrow.database import transaction
 from morrow.files import locked
+from morrow.model.words import well_formed
 from morrow.search.database import UNEMBEDDED, digest_of, expecting_sound_rows, mark_changed, open_database
 from morrow.search.document import Document, Hit
 from morrow.search.model import ModelFiles, ModelUnavailable
 from morrow.search.postings import PostingChanges
-from morrow.search.words import well_formed
 
 if TYPE_CHECKING:
     from morrow.search.searcher import Searcher

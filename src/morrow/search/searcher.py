@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection
 
+from morrow.model.words import well_formed
 from morrow.search.corpus import Corpus
 from morrow.search.database import reading
 from morrow.search.document import Hit
@@ -15,7 +16,6 @@ from morrow.search.passages import best_passage
 from morrow.search.query import KEYWORD_CHARACTERS, MEANING_CHARACTERS, condense
 from morrow.search.ranking import rank
 from morrow.search.space import read_space
-from morrow.search.words import well_formed
 
 
 class Searcher:

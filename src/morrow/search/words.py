@@ -31,11 +31,6 @@ _PART_BORDER = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2}
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
-def well_formed(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which neither SQLite nor a tokenizer accepts."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")
-
-
 def split_words(text: str) -> list[str]:
     """Runs of letters, digits and underscores, without accents or full-width forms."""
     if not text.isascii():

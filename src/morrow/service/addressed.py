@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from morrow.formats import frontmatter
-from morrow.formats.note import describe, parse_note, revise
+from morrow.formats.note import parse_note, redescribed, revise
 from morrow.formats.spacing import put_together, take_apart
 from morrow.model.change import Change, Edit, Outcome
 from morrow.model.errors import InvalidInput
 from morrow.model.layout import folder_of, note_path
 from morrow.model.names import safe_name
 from morrow.model.note import Note
+from morrow.model.words import well_formed
 from morrow.service.citations import anchored
 from morrow.service.context import Context
 from morrow.service.reading import withheld
@@ -36,7 +37,7 @@ class Stored(NamedTuple):
 def stored_under(context: Context, prefix: str, scope: str | None) -> dict[str, Stored]:
     """The notes of one scope whose address starts with `prefix`, by address."""
     folder = context.folder(scope or context.settings.scope)
-    start = prefix.encode("utf-8", "replace").decode("utf-8")
+    start = well_formed(prefix)
     rows = context.storage.catalog.texts_holding("\naddress: " + json.dumps(start, ensure_ascii=False)[:-1])
     hidden = withheld(context, [folder])
     notes = (
@@ -59,7 +60,7 @@ def store(
 ) -> Outcome:
     """Keep `text` at `address`, in place of `over`, which the caller read under the same lock."""
     body, spacing = take_apart(storable(context, text))
-    values: dict[str, object] = {"description": description or describe(body)}
+    values: dict[str, object] = {"description": description} if description else {}
     if over is None:
         folder = context.folder(scope or context.settings.scope)
         name = _name_for(context, address, folder)
@@ -72,12 +73,9 @@ def store(
     if text == over.text:
         refuse_unless_auto(context)
         return saved("", "Already saved as", note)
-    if not description and note.description != describe(note.body):
-        values = {}
     values |= {"updated": context.now(), "spacing": (note.address and spacing) or None}
-    new = anchored(
-        context, note.path, note.text, revise(note.text, values, body=body, sources=context.sources())
-    )
+    new = revise(note.text, values, body=body, sources=context.sources())
+    new = anchored(context, note.path, note.text, new if description else redescribed(note, new))
     return submit(context, Change("update", (Edit(note.path, note.text, new),), "", context.sources()))
 
 

@@ -1,6 +1,7 @@
 """One file that holds the drive, the journal and the settings, and restoring from it."""
 
 import os
+import shutil
 import sqlite3
 import tarfile
 import tempfile
@@ -69,7 +70,15 @@ def _unpack(source: Path, folder: Path) -> None:
     not_ours = Damaged(f"{source} is not a whole Morrow backup.", hint="Nothing was changed.")
     try:
         with tarfile.open(source) as tar:
-            tar.extractall(folder, filter="data")
+            # Not `extractall`: Debian 12's Python has no filter to keep it inside the folder.
+            for member in tar:
+                target = (folder / member.name).resolve()
+                if not target.is_relative_to(folder.resolve()):
+                    raise not_ours
+                (target if member.isdir() else target.parent).mkdir(parents=True, exist_ok=True)
+                if member.isfile() and (content := tar.extractfile(member)):
+                    with target.open("wb") as file:
+                        shutil.copyfileobj(content, file)
         drive = WorkTree(folder / "drive")
         if not drive.head() or not (folder / _JOURNAL).is_file():
             raise not_ours

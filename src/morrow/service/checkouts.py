@@ -57,6 +57,8 @@ def close_checkout(root: Path) -> list[str]:
     """Remove the checkout, unless it has unsaved edits; return their paths."""
     unsaved = _Checkout(root).edited()
     if not unsaved:
+        for path in (root / ".git/objects").rglob("*") if os.name == "nt" else ():
+            path.chmod(0o700)  # Windows will not delete git's read-only files.
         shutil.rmtree(root)
     return unsaved
 

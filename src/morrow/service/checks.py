@@ -3,12 +3,9 @@
 import hashlib
 import json
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 import time
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +15,7 @@ from morrow.formats.note import parse_note
 from morrow.journal import lessons, marks, notices, operations
 from morrow.model.note import Note
 from morrow.model.words import counted
+from morrow.processes import kill_with_children
 from morrow.service.context import Context
 from morrow.service.rules import in_force, rules_here
 from morrow.service.use_case import reading
@@ -137,21 +135,13 @@ def _run(command: str, folder: Path, deadline: float) -> tuple[int | None, str]:
         try:
             code = process.wait(max(0.0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
-            _kill(process)
+            kill_with_children(process.pid)
+            process.wait()
             return None, ""
         start = output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_BYTES))
         text = output.read(_OUTPUT_BYTES).decode("utf-8", "replace")
     # Half a line could be half a secret, which masking would miss.
     return code, text.partition("\n")[2] if start else text
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
 
 
 def _state_of_files(root: Path) -> str:

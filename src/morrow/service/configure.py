@@ -1,14 +1,17 @@
 """Changing the owner's settings, keeping the comments in the file."""
 
+import re
+
 import tomlkit
 from tomlkit.exceptions import ParseError
 
 from morrow.cache.catalog import UNCHECKED
-from morrow.config.settings import SETTINGS_FILE, checked, default_of
+from morrow.config.settings import HELP, SETTINGS_FILE, checked, default_of
 from morrow.files import replace_file
 from morrow.model.errors import InvalidInput
 from morrow.service.context import Context
 
+_DREAM_MODEL = r"|none|(claude|codex)(:.+)?|(anthropic|openai):.+"
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -18,6 +21,8 @@ def change_setting(context: Context, key: str, typed: str | list[str] | None) ->
     if typed is not None:
         value = _value(key, typed) if isinstance(typed, str) else typed
         checked(key, value)
+        if key == "dream_model" and not re.fullmatch(_DREAM_MODEL, str(value)):
+            raise InvalidInput("That is not a model that Morrow can ask.", hint=f"{key}: {HELP[key]}.")
     path = context.storage.home / SETTINGS_FILE
     with context.storage.lock():
         try:
@@ -29,8 +34,7 @@ def change_setting(context: Context, key: str, typed: str | list[str] | None) ->
         elif document.pop(key, None) is None:
             default_of(key)
         replace_file(path.resolve(), tomlkit.dumps(document).encode("utf-8"))
-    vars(context).pop("settings", None)
-    vars(context).pop("scanner", None)
+    context.reread_settings()
 
 
 def allow_secret(context: Context, fingerprint: str) -> None:

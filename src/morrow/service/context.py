@@ -69,7 +69,11 @@ class Context:
     def also_allow(self, fingerprints: set[str]) -> None:
         """False alarms that the owner allowed on another machine."""
         self._also_allowed = fingerprints
-        vars(self).pop("scanner", None)
+        self.reread_settings()
+
+    def reread_settings(self) -> None:
+        for derived in ("settings", "scanner", "mounts"):
+            vars(self).pop(derived, None)
 
     @property
     def is_owner(self) -> bool:

@@ -1,6 +1,6 @@
 """Decisions as a form makes them: approving a reworded proposal, and taking a decision back."""
 
-from morrow.formats.note import describe, one_line, revise
+from morrow.formats.note import one_line, revise
 from morrow.journal import proposals
 from morrow.model.change import Outcome
 from morrow.model.errors import Stale
@@ -24,10 +24,10 @@ def approve_reworded(
     current = committed_text(context.storage, note.path)
     if revision not in (None, revision_of(current) if current else ""):
         raise Stale(f"{note.name} changed while you were editing.", hint="Look at the proposal again.")
-    body = note.body if body is None else storable(context, body)
-    if description is None:
-        description = describe(body) if note.description == describe(note.body) else note.description
-    text = revise(note.text, {"description": one_line(storable(context, description)) or None}, body=body)
+    described = (
+        {} if description is None else {"description": one_line(storable(context, description)) or None}
+    )
+    text = revise(note.text, described, body=body and storable(context, body))
     return approve(context, proposal.id, text=text)
 
 

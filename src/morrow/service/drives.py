@@ -46,9 +46,7 @@ def add_drive(context: Context, name: str, remotes: Sequence[str] = (), folders:
     rules[name] = Rule(
         tuple(dict.fromkeys([*old.remotes, *patterns])), tuple(dict.fromkeys([*old.folders, *places]))
     )
-    replace_file(
-        base / DRIVES_FILE, json.dumps({n: rule._asdict() for n, rule in rules.items()}, indent=1).encode()
-    )
+    _write_rules(base, rules)
 
 
 def use_drive(context: Context, name: str) -> None:
@@ -61,8 +59,20 @@ def use_drive(context: Context, name: str) -> None:
     register(environment, checkout)
     if mark := checkout and read_mark(checkout.common_folder):
         write_mark(mark._replace(drive=name))
-    elif name != DEFAULT_DRIVE:
-        add_drive(context, name, folders=[environment.cwd])
+        return
+    # A plain folder has nowhere to keep a mark, so it gets a rule.
+    base, here = environment.base, str(environment.cwd)
+    rules = {
+        drive: rule._replace(folders=(*(f for f in rule.folders if f != here), *[here] * (drive == name)))
+        for drive, rule in read_rules(base).items()
+    }
+    above = (drive for drive, rule in rules.items() if any(map(environment.cwd.is_relative_to, rule.folders)))
+    if name == DEFAULT_DRIVE and (other := next(above, None)):
+        raise InvalidInput(
+            f"The drive {other} is used for a folder above this one.",
+            hint="Run `git init` here: a repository can choose for itself.",
+        )
+    _write_rules(base, rules)
 
 
 def set_mounted(context: Context, folder: Path, *, mounted: bool) -> None:
@@ -84,4 +94,8 @@ def set_mounted(context: Context, folder: Path, *, mounted: bool) -> None:
     change_setting(
         context, "mounts", [str(path) for path in (*others.values(), *([root] if mounted else []))]
     )
-    vars(context).pop("mounts")
+
+
+def _write_rules(base: Path, rules: dict[str, Rule]) -> None:
+    stored = {name: rule._asdict() for name, rule in rules.items()}
+    replace_file(base / DRIVES_FILE, json.dumps(stored, indent=1).encode())

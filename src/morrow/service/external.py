@@ -5,6 +5,8 @@ from pathlib import Path
 
 from morrow.drive.worktree import WorkTree
 from morrow.journal import state
+from morrow.model.layout import folder_of
+from morrow.model.note import REVISION_LENGTH
 from morrow.service.context import Context
 
 TEAM_FOLDER = ".morrow/memory"
@@ -33,6 +35,11 @@ def team_root(context: Context) -> Path | None:
 
 def is_trusted(context: Context) -> bool:
     return bool(state.get(context.storage.journal, trust_key(context)))
+
+
+def written_key(path: str, revision: str) -> str:
+    """Marks a team note that was written on this machine. Unlike the log, the mark outlasts a purge."""
+    return f"wrote {folder_of(path)} {revision[:REVISION_LENGTH]}"
 
 
 def trust_key(context: Context) -> str:

@@ -7,7 +7,7 @@ from morrow.database import transaction
 from morrow.drive.worktree import WorkTree
 from morrow.formats import frontmatter, index
 from morrow.formats.note import parse_note, revise
-from morrow.journal import notices, operations
+from morrow.journal import notices, state
 from morrow.model.errors import Damaged
 from morrow.model.layout import is_index, is_note, name_of
 from morrow.model.names import safe_name
@@ -15,7 +15,7 @@ from morrow.model.note import Note
 from morrow.model.words import counted, some_of
 from morrow.safety.flags import flags
 from morrow.service.context import Context
-from morrow.service.external import TEAM_FOLDER, is_trusted
+from morrow.service.external import TEAM_FOLDER, is_trusted, written_key
 from morrow.service.intake import note_text
 
 
@@ -31,7 +31,7 @@ def load_external_notes(
             left.append(f"{path} ({error.message})")
             continue
         for note in found:
-            if team and _was_written_here(context, note):
+            if team and state.get(context.storage.journal, written_key(note.path, note.revision)):
                 notes.append(note)
             elif team and not is_trusted(context):
                 untrusted += 1
@@ -65,11 +65,6 @@ def _notes_in(files: WorkTree, folder: str, path: str, *, split: bool) -> Iterat
             yield parse_note(f"{folder}/{stem}-{number}.md", revise("", {"type": "reference"}, body=entry))
     elif text:
         yield parse_note(f"{folder}/{path}", text)
-
-
-def _was_written_here(context: Context, note: Note) -> bool:
-    versions = operations.versions(context.storage.journal, note.path)
-    return any(touch.after.startswith(note.revision) for _, touch in versions)
 
 
 def _objection(context: Context, note: Note) -> str:

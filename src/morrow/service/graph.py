@@ -15,6 +15,7 @@ from morrow.journal.timeline import Step, steps_after
 from morrow.model.errors import InvalidInput, NotFound
 from morrow.model.layout import is_note
 from morrow.model.times import parse_time, time_text
+from morrow.model.words import well_formed
 from morrow.service.context import Context
 from morrow.service.reading import load_note, withheld
 from morrow.service.use_case import reading, writing
@@ -97,7 +98,7 @@ def _version(context: Context, step: Step, revisions: dict[str, str]) -> Version
 
 
 def _found(query: Query, entity: str) -> str:
-    name = parse_entity(entity.encode("utf-8", "replace").decode("utf-8")).name
+    name = parse_entity(well_formed(entity)).name
     if key := query.find(name):
         return key
     similar = query.similar(name) if name else []

@@ -20,8 +20,10 @@ from morrow.service.commit import committed_text
 from morrow.service.context import Context
 from morrow.service.dreaming.reports import last_success
 from morrow.service.embedding import NO_MODEL, installed_model, model_name
+from morrow.service.external import is_trusted
 from morrow.service.search import notes_index
 from morrow.service.sync.link import read_link
+from morrow.service.team import team_file_names
 from morrow.service.use_case import discard_ruined_cache, reading
 
 
@@ -48,6 +50,7 @@ def status(context: Context) -> dict[str, Any]:
             if counts.get(folder) or not is_external(folder)
         },
         "waiting": proposals.count(storage.journal, proposals.WAITING, context.project.key),
+        "untrusted_team_notes": _untrusted_team_notes(context),
         "review": settings.review,
         "auto": settings.auto,
         "scope": settings.scope,
@@ -58,6 +61,14 @@ def status(context: Context) -> dict[str, Any]:
         "dream": _dream_line(context),
         "problems": {context.scanner.mask(path): reason for path, reason in problems.items()},
     }
+
+
+def _untrusted_team_notes(context: Context) -> int:
+    if not context.is_owner or is_trusted(context):
+        return 0
+    return len(team_file_names(context)) - len(
+        context.storage.catalog.listings([context.project.team_folder])
+    )
 
 
 def _sync_line(context: Context) -> str | None:

@@ -5,15 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from morrow.config.project import Known, Project, read_mark, read_registry
+from morrow.config.project import Known, read_mark, read_registry, registered_project
 from morrow.model.errors import InvalidInput
 from morrow.model.layout import folder_of, name_of, scope_of
 from morrow.model.names import safe_name
 from morrow.service.context import Context
 from morrow.service.screen import refuse_secrets
-
-# Stands for the folder of a project that this machine lacks. No search for a checkout climbs above a home.
-_NO_FOLDER = ".morrow-absent-project"
 
 
 class Place(NamedTuple):
@@ -72,13 +69,9 @@ def enter_project(context: Context, key: str, workspace: str | None = None) -> N
     refuse_secrets(context, f"{checked_key(key)} {checked_key(workspace or key)}")
     if key != context.project.key:
         known = read_registry(context.storage.home).get(key, Known(key))
-        clones = (Path(clone) for clone in known.clones)
-        found = next(((path.parent, mark.clone) for path in clones if (mark := read_mark(path))), None)
-        root, own_workspace = found or (Path(known.folder or context.environment.user_home / _NO_FOLDER), key)
-        context.project = Project(key, own_workspace, root)
-        if root.is_dir():
-            context.environment = context.environment._replace(cwd=root)
-        vars(context).pop("settings", None)
-        vars(context).pop("scanner", None)
+        context.project = registered_project(key, known, context.environment.user_home)
+        if context.project.root.is_dir():
+            context.environment = context.environment._replace(cwd=context.project.root)
+        context.reread_settings()
     if workspace:
         context.project = context.project._replace(workspace=workspace)

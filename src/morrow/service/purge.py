@@ -149,7 +149,7 @@ def drop_erased_objects(context: Context) -> list[str]:
         Git(context.storage.worktree.root, context.environment.variables).drop_unreachable()
     except GitFailed as error:
         not_reached.append(f"old objects in {context.storage.worktree.root / '.git'} ({error.message})")
-    vars(context.storage).pop("repository")  # It has the deleted packs open.
+    context.storage.close_repository()  # It has the deleted packs open.
     return not_reached
 
 

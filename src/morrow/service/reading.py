@@ -9,6 +9,7 @@ from morrow.model.errors import NotFound
 from morrow.model.layout import is_external
 from morrow.model.note import Listing, Note
 from morrow.model.times import has_expired
+from morrow.model.words import well_formed
 from morrow.service.context import Context
 from morrow.service.use_case import reading
 
@@ -33,13 +34,15 @@ def read_note(context: Context, name: str, *, scope: str | None = None) -> Note:
 def find_note(context: Context, name: str, scope: str | None) -> Note:
     """The note of that name, in any letter case, in the narrowest scope that has one."""
     catalog, folders = context.storage.catalog, context.folders(scope)
-    name = name.encode("utf-8", "replace").decode("utf-8")
+    name = well_formed(name)
     for listing in catalog.named(name, folders) or catalog.named(name.removesuffix(".md"), folders):
         if note := load_note(catalog, listing.path):
             return note
     from difflib import get_close_matches
 
-    close = get_close_matches(name[:200], [note.name for note in catalog.listings(folders)], n=1, cutoff=0.75)
+    names = [note.name for note in catalog.listings(folders)]
+    close = [known for known in names if name and known.casefold().startswith(name.casefold())]
+    close = close or get_close_matches(name[:200], names, n=1, cutoff=0.75)
     raise NotFound(
         f"There is no note named {name[:200]!r}" + (f" in {scope} scope." if scope else " here."),
         hint=f"Did you mean {close[0]}?" if close else "List or search the notes to find its name.",

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from morrow.formats.merge import merge_note
-from morrow.formats.note import clean_body, describe, one_line, parse_note, revise
+from morrow.formats.note import clean_body, describe, one_line, parse_note, redescribed, revise
 from morrow.formats.relation import checked_relations
 from morrow.journal import operations, proposals
 from morrow.model.change import Change, Edit, Outcome
@@ -95,9 +95,7 @@ def replace_text(context: Context, read: Note, text: str) -> Outcome:
     if not edited.body:
         raise InvalidInput("The note is empty.", hint=f"To remove it, run `morrow forget {read.name}`.")
     if text != read.text:
-        follows_body = edited.description == read.description == describe(read.body)
-        values = {"description": describe(edited.body)} if follows_body else {}
-        text = revise(text, values | {"updated": context.now()}, sources=context.sources())
+        text = revise(redescribed(read, text), {"updated": context.now()}, sources=context.sources())
         typed = edited.cite != read.cite and not all("#" in cited for cited in edited.cite)
         text = anchored(context, read.path, read.text, text, edited.cite if typed else None)
     return _update(context, current, _merged(current, read.text, text), Draft(), "")
@@ -128,10 +126,9 @@ def _update(context: Context, current: Note, text: str, draft: Draft, wait: str)
 
 
 def _revised(context: Context, note: Note, draft: Draft) -> str:
-    values = _fields(draft)
-    if draft.text is not None and draft.description is None and note.description == describe(note.body):
-        values["description"] = describe(draft.text)
-    edited = revise(note.text, values, body=draft.text)
+    edited = revise(note.text, _fields(draft), body=draft.text)
+    if draft.description is None:
+        edited = redescribed(note, edited)
     text = anchored(context, note.path, note.text, edited, draft.cite)
     cited_anew = draft.cite is not None and text != edited and verdict_of(context, note).warning
     if _says_the_same(parse_note(note.path, text), note) and not cited_anew:

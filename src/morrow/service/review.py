@@ -1,7 +1,7 @@
 """The inbox, and the owner's decisions about it."""
 
 from morrow.database import transaction
-from morrow.formats.note import parse_note, revise
+from morrow.formats.note import parse_note, redescribed, revise
 from morrow.journal import notices, operations, proposals
 from morrow.model.change import Change, Edit, Outcome, Proposal, ProposalStatus
 from morrow.model.errors import InvalidInput, NotAllowed, NotFound, Stale
@@ -17,6 +17,15 @@ from morrow.service.withdrawal import withdrawal
 
 SHORTEST_ID = 4
 MAX_DREAM_PROPOSALS = 30
+
+_PROPOSED = {
+    "create": "new note",
+    "update": "change to",
+    "merge": "merge into",
+    "supersede": "replacement by",
+    "delete": "deletion of",
+    "conflict": "other version of",
+}
 
 
 @reading
@@ -86,7 +95,7 @@ def approve(context: Context, proposal_id: str, *, text: str | None = None) -> O
     proposals.set_status(context.storage.journal, proposal.id, "approved")
     notices.withdraw(context.storage.journal, proposal.id)
     release_held(context)
-    return saved(proposal.id, f"Approved {change.action} of", subject_of(change, files))
+    return saved(proposal.id, f"Approved {_PROPOSED[change.action]}", subject_of(change, files))
 
 
 @writing
@@ -101,7 +110,7 @@ def reject(context: Context, proposal_id: str) -> Outcome:
     elif proposal.status != "rejected":
         set_status(context, proposal, "rejected")
         release_held(context)
-    receipt = f"{verb} {proposal.change.action} of {label(note)}"
+    receipt = f"{verb} {_PROPOSED[proposal.change.action]} {label(note)}"
     return Outcome("saved", proposal.id, note.name, note.scope, receipt)
 
 
@@ -140,5 +149,5 @@ def _edited(context: Context, change: Change, text: str) -> Change:
     if not parse_note(path, text).body:
         raise InvalidInput("The note is empty.", hint="Reject the proposal instead.")
     action = "update" if change.action == "delete" else change.action
-    first = Edit(path, committed_text(context.storage, path), text)
+    first = Edit(path, committed_text(context.storage, path), redescribed(subject_of(change), text))
     return change._replace(action=action, edits=(first, *change.edits[1:]))

@@ -20,7 +20,7 @@ def settle(context: Context) -> None:
     """The caller holds the lock."""
     storage = context.storage
     if not (storage.worktree.root / ".git").is_dir():
-        vars(storage).pop("repository", None)
+        storage.close_repository()
     trusted = _catch_up_journal(storage)
     _catch_up_catalog(storage, trusted)
     found = storage.worktree.head()

@@ -128,13 +128,16 @@ class Storage:
             elif path.is_file() and path.suffix != ".lock":
                 path.unlink(missing_ok=True)
 
+    def close_repository(self) -> None:
+        vars(self).pop("repository", None)
+
     def close(self) -> None:
         opened = vars(self)
         if "catalog" in opened:
             opened.pop("catalog").db.close()
         if "journal" in opened:
             opened.pop("journal").close()
-        opened.pop("repository", None)
+        self.close_repository()
         while self._indexes:
             self._indexes.popitem()[1][0].close()
         if self._watcher:

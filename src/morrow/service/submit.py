@@ -112,20 +112,29 @@ def attributed(change: Change, origin: Origin) -> dict[str, str | None]:
     files: dict[str, str | None] = {}
     for position, (path, _, after) in enumerate(change.edits):
         files[path] = after
-        if note := _note(path, after):
-            same = (
-                old for old in earlier if old.substance == note.substance or (position and old.path == path)
-            )
-            kept = next(same, None)
-            vouched = kept.origin if kept and (kept.verified or position or origin != "approved") else origin
-            files[path] = after if note.origin == vouched else revise(note.text, {"origin": vouched})
+        if not (note := _note(path, after)):
+            continue
+        is_subject, vouched = position == 0, origin
+        for old in earlier:
+            if old.substance == note.substance or (old.path == path and not is_subject):
+                approves_as_it_is = is_subject and origin == "approved" and not old.verified
+                vouched = origin if approves_as_it_is else old.origin
+                break
+        if note.origin != vouched:
+            files[path] = revise(note.text, {"origin": vouched})
     return files
 
 
 def saved(operation_id: str, verb: str, note: Note) -> Outcome:
-    warning = f" · {TEAM_WARNING}" if note.scope == "team" else ""
+    parts = [
+        f"{verb} {label(note)}",
+        note.when and f"given at {note.when}",
+        note.guard and f"denies `{note.guard}`",
+        note.check and f"runs `{note.check}` in verified mode",
+        TEAM_WARNING if note.scope == "team" else "",
+    ]
     return Outcome(
-        "saved", operation_id, note.name, note.scope, f"{verb} {label(note)}{warning}", note.revision
+        "saved", operation_id, note.name, note.scope, " · ".join(filter(None, parts)), note.revision
     )
 
 
@@ -205,4 +214,4 @@ def _shadows_verified(context: Context, path: str) -> bool:
     )
     if folder.startswith("workspaces/"):
         wider.append(context.project.folder)
-    return any(note.origin != "agent" for note in catalog.named(name_of(path), wider))
+    return any(note.verified for note in catalog.named(name_of(path), wider))

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping
 from morrow.drive.worktree import WorkTree
 from morrow.formats import frontmatter
 from morrow.formats.note import parse_note, revise
+from morrow.journal import state
 from morrow.model.errors import Damaged, NotAllowed
 from morrow.model.history import Touch
 from morrow.model.layout import MOUNT_PARENT, folder_of, is_external, name_of
 from morrow.service.context import Context
-from morrow.service.external import TEAM_FOLDER, team_root
+from morrow.service.external import TEAM_FOLDER, team_root, written_key
 
 # Keeps each version that Morrow wrote or replaced, for undo. It is never pushed.
 VERSIONS_REFERENCE = "refs/morrow/team"
@@ -58,6 +59,7 @@ def _replace(context: Context, path: str, data: bytes | None) -> Touch:
     kept = {blob: blob for blob in (before, after) if blob}
     stamp = Stamp("Versions of team notes\n", "morrow", context.clock())
     repository.snapshot(VERSIONS_REFERENCE, repository.reference(VERSIONS_REFERENCE), kept, stamp)
+    state.put(context.storage.journal, written_key(path, after), "yes")
     files.write(relative, data)
     return Touch(path, before, after)
 

@@ -12,14 +12,16 @@ from morrow.journal import operations
 from morrow.model.change import Change, Edit
 from morrow.model.errors import InvalidInput, SecretRefused
 from morrow.model.layout import INDEX_NAME, folder_of, index_path, is_external, note_path, scope_of
-from morrow.model.names import safe_name
+from morrow.model.names import name_key, safe_name
 from morrow.model.note import Note
 from morrow.model.words import counted
 from morrow.safety.flags import flags
+from morrow.service.citations import verify
 from morrow.service.commit import commit
 from morrow.service.context import Context
 from morrow.service.reading import load_note
 from morrow.service.screen import screened, storable
+from morrow.service.search import notes_index
 from morrow.service.submit import queue, was_rejected
 from morrow.service.use_case import reading, writing
 
@@ -46,6 +48,13 @@ def stores_here(context: Context) -> list[FoundStore]:
     return find_stores(environment.variables, environment.user_home, context.project.root)
 
 
+@reading
+def was_imported(context: Context, store: FoundStore) -> bool:
+    origin = storable(context, store.path.resolve().as_posix())
+    holding = context.storage.catalog.texts_holding(origin)
+    return any(frontmatter.split(text).text(_IMPORTED_FROM) == origin for _, text in holding)
+
+
 @writing
 def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> ImportReport:
     """Bring in each (path, scope) in one commit. Nothing that the drive holds is lost to it."""
@@ -56,7 +65,7 @@ def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> Im
         )
     default = "project" if context.settings.scope == "team" else context.settings.scope
     report = ImportReport()
-    files: dict[str, str | None] = {}
+    placed: dict[str, Note] = {}
     for path, scope in stores:
         if path.resolve().is_relative_to(context.storage.worktree.root.resolve()):
             raise InvalidInput("That is Morrow's own drive.")
@@ -68,11 +77,14 @@ def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> Im
             named = foreign._replace(name=safe_name(foreign.file.stem)) if exported else foreign
             folder = context.folder(scope or exported or default)
             try:
-                _place(context, _cleaned(context, named, folder, path, report), files, report)
+                _place(context, _cleaned(context, named, folder, path, report), placed, report)
             except (InvalidInput, SecretRefused) as error:
                 report.skipped.append((context.scanner.mask(str(foreign.file)), error.message))
-    if files:
+    if files := {note.path: note.text for note in placed.values()}:
         report.id = commit(context, "import", f"Import {counted(len(files), 'note')}", files).id
+    # So that no hook has to index an imported note, or load git for it.
+    notes_index(context)
+    verify(context)
     return report
 
 
@@ -116,16 +128,15 @@ def _cleaned(context: Context, foreign: ForeignNote, folder: str, store: Path, r
     return note
 
 
-def _place(context: Context, note: Note, files: dict[str, str | None], report: ImportReport) -> None:
+def _place(context: Context, note: Note, placed: dict[str, Note], report: ImportReport) -> None:
     catalog = context.storage.catalog
     held = next((load_note(catalog, n.path) for n in catalog.named(note.name, [folder_of(note.path)])), None)
-    if clash := files.get(note.path):
-        held = parse_note(note.path, clash)
+    held = placed.get(name_key(note.path), held)
     last = _last_imported(context, note)
     if (held and _same(held, note)) or (last and _same(last, note)):
         (report.unchanged if held else report.forgotten).append(note.name)
     elif held is None or (last and held.text == last.text):
-        files[note.path] = note.text
+        placed[name_key(note.path)] = note
         report.imported.append(note.name)
         report.flagged += [note.name] if flags(note.text) else []
     else:

@@ -10,7 +10,7 @@ from morrow.model.errors import InvalidInput, NotFound, Stale
 from morrow.model.history import Operation, Touch
 from morrow.model.layout import folder_of, name_of, scope_of
 from morrow.model.names import name_key
-from morrow.model.words import counted, some_of
+from morrow.model.words import counted, some_of, well_formed
 from morrow.service.commit import commit, committed_text
 from morrow.service.context import Context
 from morrow.service.history import history_folders
@@ -31,7 +31,7 @@ def undo(context: Context, target: str | None = None, *, scope: str | None = Non
         if named := operations.named_by(journal, target):
             return _revert(context, _named_steps(context, target, named, scope))
     folders = history_folders(context, scope)
-    name = (target or "").encode("utf-8", "replace").decode("utf-8")
+    name = well_formed(target or "")
 
     def wanted(operation: Operation, path: str) -> bool:
         if name and operation.kind in ("delete", "import", "outside"):
@@ -106,7 +106,11 @@ def _revert(context: Context, steps: Sequence[Step]) -> Outcome:
     summary = first.summary if whole else f"{counted(len(names), 'note')}: {some_of(names)}"
     operation = commit(context, "undo", f"Undo: {summary}", files, undoes=tuple(step[0].id for step in steps))
     scopes = ", ".join(sorted({scope_of(folder_of(path)) for path in files}))
-    return Outcome("saved", operation.id, names[0], scopes, f"Undid: {summary} ({scopes})")
+    return Outcome("saved", operation.id, names[0], scopes, f"{_receipt(summary)} ({scopes})")
+
+
+def _receipt(summary: str) -> str:
+    return f"Redid: {summary.removeprefix('Undo: ')}" if summary.startswith("Undo: ") else f"Undid: {summary}"
 
 
 def _reverted(path: str, current: str | None, before: str | None, after: str | None) -> str | None:

@@ -114,6 +114,11 @@ def _settle_if_needed(context: Context, *, look_at_files: bool) -> None:
     refresh_external_notes(context)
 
 
+def open_drive(context: Context) -> None:
+    """Settle the drive, or make it."""
+    reading(lambda _: None)(context)
+
+
 def discard_ruined_cache(context: Context) -> None:
     storage = context.storage
     if not is_sound(lambda: storage.journal):

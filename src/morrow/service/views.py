@@ -33,7 +33,7 @@ def outcome_view(outcome: Outcome) -> View:
 
 def listing_view(note: Listing | Note) -> View:
     view = {key: getattr(note, key) for key in _LISTED}
-    return view | {"pinned": bool(note.pinned), "verified": note.origin != "agent"}
+    return view | {"pinned": bool(note.pinned), "verified": note.verified}
 
 
 def note_view(context: Context, note: Note) -> View:
@@ -41,6 +41,9 @@ def note_view(context: Context, note: Note) -> View:
         "body": note.body,
         "created": note.created,
         "topic": note.topic,
+        "when": note.when,
+        "guard": note.guard,
+        "check": note.check,
         "path": note.path,
         "sources": [source._asdict() for source in note.sources],
         "reached": [
@@ -127,6 +130,7 @@ def diff_lines(edit: Edit) -> list[str]:
     if max(len(old), len(new)) > _MAX_DIFF_LINES:
         return [heading, *(f"-{line}" for line in old), *(f"+{line}" for line in new)]
     lines = list(difflib.unified_diff(old, new, lineterm=""))[3:]
+    lines = lines or [" (its wording stays as it is)"]
     return [heading, *(" …" if line.startswith("@@") else line for line in lines)]
 
 

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import TypeVar
 
+from morrow.formats.patch import patched_files
 from morrow.formats.stores.times import utc
 from morrow.transcripts.records import mapping, string, texts
 from morrow.transcripts.session import Skipped, Turn
@@ -22,7 +23,6 @@ _SHELLS = frozenset(
 )
 _WRITERS = frozenset(["write", "edit", "multiedit", "notebookedit", "write_file", "replace"])
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", re.MULTILINE)
 _MEMORY_TOOL = re.compile(r"(?:^|[_.])(?:morrow[_.]|memory_(?:save|propose|search|list|read|delete)$)")
 _MEMORY_FOLDER = re.compile(r"\.morrow[/\\]")
 _BEFORE_PROGRAM = re.compile(
@@ -68,7 +68,7 @@ def tool_call(name: str, arguments: object) -> Turn:
     files = [path] if path and kind in _WRITERS else []
     patch = string(given.get("input") or given.get("patchText") or arguments) if "patch" in kind else command
     if "*** Begin Patch" in patch:
-        files = _PATCHED_FILE.findall(patch)
+        files = list(patched_files(patch))
     memory = bool(_MEMORY_TOOL.search(kind)) or _uses_morrow(command) or bool(_MEMORY_FOLDER.search(path))
     return Turn("tool", "", tool=name, command=cut(command), files=tuple(dict.fromkeys(files)), memory=memory)
 

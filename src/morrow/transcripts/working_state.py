@@ -96,7 +96,10 @@ def _next_steps(number: int, turn: Turn, mask: Callable[[str], str]) -> list[tup
             ahead = list(filter(_NEXT.search, _sentences(line)))
             steps += [s for s in ahead if not (s.startswith("#") or s.rstrip("*").endswith(":"))]
             in_list = bool(ahead)
-    return [(number, step) for step in steps[: _MOST["next"]] or _sentences(text)[-1:]]
+    return [
+        (number, step)
+        for step in steps[: _MOST["next"]] or [s for s in _sentences(text)[-1:] if s.count(" ") > 2]
+    ]
 
 
 def _failure(turn: Turn, mask: Callable[[str], str]) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 _DECODER = json.JSONDecoder()
 _SPACE = " \t\r\n"
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r'("(?>(?:[^"\\]|\\.)*)"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _FIRST_INDENT = re.compile(r"\s*\{[ \t\r]*\n\s*?([ \t]*)\"")
 
 

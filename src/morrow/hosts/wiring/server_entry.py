@@ -8,7 +8,7 @@ from morrow.hosts.wiring.settings_file import SettingsFile, Table
 from morrow.hosts.wiring.values import BadSettings
 
 SERVER = "morrow"
-ALLOW_TOOLS = "let Morrow's six memory tools run without a permission prompt, since Morrow has its own review"
+ALLOW_TOOLS = "let Morrow's memory tools run without a permission prompt, since Morrow has its own review"
 
 
 @dataclass(frozen=True)

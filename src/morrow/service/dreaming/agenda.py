@@ -24,7 +24,7 @@ _DOING = {
 @reading
 def as_dream(context: Context, model: str) -> Context:
     dreamer = context.anew(Actor("dream", model.partition(":")[0]))
-    vars(dreamer)["project"] = context.project
+    dreamer.project = context.project
     refuse_unless_auto(dreamer)
     return dreamer
 

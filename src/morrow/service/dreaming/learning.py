@@ -14,8 +14,9 @@ from morrow.formats.delivery import size
 from morrow.journal import deliveries
 from morrow.model.errors import Damaged, InvalidInput, NotFound
 from morrow.model.note import Source
+from morrow.model.words import well_formed
 from morrow.safety.homes import contract_homes
-from morrow.search.words import count_terms, well_formed
+from morrow.search.words import count_terms
 from morrow.service.context import Context
 from morrow.service.dreaming.filing import file_plan
 from morrow.service.dreaming.known import known_here

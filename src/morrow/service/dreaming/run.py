@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
-from morrow.config.project import Project, read_mark, read_registry
+from morrow.config.project import read_registry, registered_project
 from morrow.dream.questions import SCHEMAS, BadAnswer, Question
 from morrow.formats.delivery import size
 from morrow.journal import dreams
@@ -160,14 +160,11 @@ def _take_over(dream: Dream) -> None:
 
 
 def _everywhere(context: Context, model: str) -> Iterator[Context]:
-    """Each known project under its own settings, with its identity as registered: no folder is marked anew."""
+    """Each known project under its own settings."""
     for key, known in read_registry(context.storage.home).items():
-        clones = sorted(map(Path, known.clones), key=Path.exists, reverse=True)
-        root = clones[0].parent if clones else Path(known.folder or context.storage.home)
-        mark = read_mark(clones[0]) if clones else None
-        clone = mark.clone if mark and mark.project == key else ""
-        there = Context(context.storage, context.environment._replace(cwd=root), context.actor, context.clock)
-        vars(there)["project"] = Project(key, clone or key, root, clone)
+        project = registered_project(key, known, context.environment.user_home)
+        there = context.anew()
+        there.environment, there.project = context.environment._replace(cwd=project.root), project
         # A repository may turn dreams off, or have settings that cannot be read.
         with suppress(NotAllowed, InvalidInput):
             yield agenda.as_dream(there, model)

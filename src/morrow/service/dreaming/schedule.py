@@ -21,7 +21,7 @@ def dream_if_due(context: Context) -> None:
         return
     journal = context.storage.journal
     went_idle = dreams.last_activity_before(journal, time_text(context.clock() - IDLE))
-    if _is_daily_due(context) or went_idle > (dreams.mark(journal, _IDLE_UP_TO) or ""):
+    if _is_daily_due(context) or went_idle > _mark(context, _IDLE_UP_TO):
         start_detached(context, "dream", _START_AT_MOST_EVERY)
 
 
@@ -46,13 +46,19 @@ def _may_dream(context: Context) -> bool:
     settings = context.settings
     if not (settings.dream_model and settings.enabled and settings.auto) or context.environment.dreaming:
         return False
-    return bool((dreams.mark(context.storage.journal, RESTING) or "") <= context.now())
+    return _mark(context, RESTING, at_most_ahead=DAY) <= context.now()
 
 
 def _is_daily_due(context: Context) -> bool:
-    return bool((dreams.mark(context.storage.journal, _DAILY) or "") <= time_text(context.clock() - DAY))
+    return _mark(context, _DAILY) <= time_text(context.clock() - DAY)
+
+
+def _mark(context: Context, name: str, at_most_ahead: timedelta = timedelta()) -> str:
+    """A time from further ahead was written by a wrong clock, and counts as none."""
+    time = str(dreams.mark(context.storage.journal, name) or "")
+    return time if time <= time_text(context.clock() + at_most_ahead) else ""
 
 
 def _is_being_answered(context: Context) -> bool:
     waiting = dreams.reports(context.storage.journal, states=["waiting"], limit=1)
-    return bool(waiting) and waiting[0]["started"] > time_text(context.clock() - IDLE)
+    return bool(waiting) and time_text(context.clock() - IDLE) < waiting[0]["started"] <= context.now()

@@ -60,6 +60,14 @@ def install_timer(context: Context) -> Timer:
             "No model has been chosen to dream.",
             hint="Run `morrow config dream_model claude`, or codex or none.",
         )
+    if (
+        context.settings.dream_model.startswith(("anthropic:", "openai:"))
+        and not context.settings.dream_base_url
+    ):
+        raise NotAllowed(
+            "A timer would not have your API key, since Morrow writes no secret down.",
+            hint="Sessions still start the daily dream. Or run `morrow background dream` hourly, with the key set.",
+        )
     timer = timer_for(context)
     for path, text in timer.files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,6 +96,8 @@ def _systemd(folder: Path, name: str, words: list[str], variables: dict[str, str
     unit = "[Unit]\nDescription=Morrow's dream\n\n"
     service = [
         f"{unit}[Service]\nType=oneshot\nNice=10",
+        # The sync and the embedding that a dream starts outlive it.
+        "KillMode=process",
         *(f"Environment={quoted(f'{key}={value}')}" for key, value in variables.items()),
         f"ExecStart={' '.join(map(quoted, words)).replace('$', '$$')}\n",
     ]

@@ -26,7 +26,7 @@ from morrow.service.sync import shared_state
 from morrow.service.sync.link import LINK_FILE, Link, read_link, write_link
 from morrow.service.sync.merging import merge_remote
 from morrow.service.sync.shared_state import SharedState
-from morrow.service.use_case import writing
+from morrow.service.use_case import open_drive, writing
 
 MAX_TRIES = 12
 WAIT_SECONDS = 600
@@ -46,7 +46,7 @@ def sync(context: Context, remote: str | None = None, *, unattended: bool = Fals
     """With `remote`, join the drive to it first. An unattended sync never prompts for a login."""
     if remote is not None:
         context.require_owner("choose a remote")
-    waiting_count(context)  # Settles the drive, or makes it.
+    open_drive(context)
     git = Git(
         context.storage.worktree.root,
         context.environment.variables,
