@@ -3,7 +3,7 @@ import pytest
 from morrow import Memory
 from morrow.service.transfer import import_stores
 from tests.fakes import github_token
-from tests.world import names
+from tests.world import git, names
 
 NOTE = """---
 name: Deploy Notes
@@ -104,3 +104,14 @@ def test_two_stores_names_that_differ_in_case_are_one_name(world, owner):
     with world.context() as context:
         report = import_stores(context, [(folder, None) for folder in sorted(world.root.glob("store-*"))])
     assert (report.imported, report.conflicts) == (["Deploy"], ["deploy"])
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_large_import_is_whole_with_or_without_the_git_program(world, has_git):
+    (folder := world.root / "many").mkdir()
+    for number in range(120):
+        (folder / f"note-{number}.md").write_text(f"Fact {number}\nblob\ndata 3")
+    assert len(world.json("import", folder, env={} if has_git else {"PATH": ""})["imported"]) == 120
+    git(world.drive, "fsck", "--strict")
+    assert world.is_clean()
+    assert bool(list(world.drive.glob(".git/objects/pack/*.pack"))) == has_git

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-import tarfile
+import subprocess
 
 import pytest
 
@@ -22,8 +22,7 @@ def as_far_as(known, value):
 @pytest.mark.parametrize("version", [path.stem for path in sorted(KEPT.glob("*.json"))])
 def test_home_of_a_release_reads_as_it_did_and_can_be_worked_on(world, version):
     shutil.rmtree(world.project / ".git")
-    with tarfile.open(KEPT / f"{version}.tar.xz") as archive:
-        archive.extractall(world.root, filter="data")
+    subprocess.run(["tar", "-xf", KEPT / f"{version}.tar.xz", "--no-same-owner"], cwd=world.root, check=True)
     expected = json.loads((KEPT / f"{version}.json").read_bytes())
     assert as_far_as(expected, answers(world)) == expected
 

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from morrow.model.errors import MorrowError
@@ -37,7 +37,7 @@ class Git:
         self._variables = {name: value for name, value in variables.items() if not _LOCATIONS.fullmatch(name)}
         self._variables |= {"LC_ALL": "C"} | (_NO_PROMPTS if unattended else {})
 
-    def run(self, *words: str) -> str:
+    def run(self, *words: str, given: bytes = b"") -> str:
         program = shutil.which("git", path=self._variables.get("PATH", os.defpath))
         if not program:
             raise GitFailed("The git program is not installed.", hint="Sync, packing and purge need it.")
@@ -47,22 +47,24 @@ class Git:
                 [program, *settings, *words],
                 cwd=self._root,
                 env=self._variables,
-                stdin=subprocess.DEVNULL,
+                input=given,
                 capture_output=True,
-                encoding="utf-8",
-                errors="replace",
                 timeout=TIMEOUT_SECONDS,
                 check=False,
             )
         except subprocess.TimeoutExpired:
             raise GitFailed(f"git {words[0]} did not finish in {TIMEOUT_SECONDS} seconds.") from None
         if done.returncode:
-            lines = [
-                line.strip() for line in done.stderr.splitlines() if not line.startswith(("hint:", "To "))
-            ]
+            said = done.stderr.decode("utf-8", "replace").splitlines()
+            lines = [line.strip() for line in said if not line.startswith(("hint:", "To "))]
             cause = " ".join(line.removeprefix("fatal: ") for line in lines[:3] if line)
             raise GitFailed(f"git {words[0]} failed: {cause[:400].rstrip('.')}.")
-        return done.stdout
+        return done.stdout.decode("utf-8", "replace")
+
+    def store_as_pack(self, blobs: Iterable[bytes]) -> None:
+        """One file and one flush, where loose objects take two flushes each."""
+        stream = b"".join(b"blob\ndata %d\n%b\n" % (len(data), data) for data in blobs)
+        self.run("-c", "pack.compression=1", "fast-import", "--quiet", "--depth=0", given=stream)
 
     def pack(self) -> None:
         """Copy loose objects to a new pack. This is the slow part, and is safe beside a writer."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 import pygit2
-from pygit2.enums import FileMode, RepositoryOpenFlag, SortMode
+from pygit2.enums import FileMode, ObjectType, RepositoryOpenFlag, SortMode
 
 from morrow.model.history import Touch
 from morrow.model.layout import is_index
@@ -17,6 +17,7 @@ from morrow.model.times import time_text
 BRANCH = "main"
 # A git lock this old belongs to a killed process: no command on a drive holds one for so long.
 STALE_LOCK_SECONDS = 2.0
+_CACHED_BYTES = 8 * 2**20
 _IGNORED = ".*\n*~\n*#\n"
 
 
@@ -40,6 +41,11 @@ class Repository:
 
     def __init__(self, root: Path) -> None:
         pygit2.settings.enable_fsync_gitdir(True)
+        # By default a folder of over 100 notes is read and hashed again at each look-up.
+        pygit2.settings.cache_object_limit(ObjectType.TREE, _CACHED_BYTES // 4)
+        pygit2.settings.cache_max_size(_CACHED_BYTES)
+        # Each commit starts from the indexes that the last one wrote.
+        self._last_indexes: dict[str, bytes] = {}
         self.git_folder = root / ".git"
         if not (self.git_folder / "HEAD").exists():
             self._create(root)
@@ -49,7 +55,7 @@ class Repository:
         return bool(object_id) and object_id in self.git
 
     def blob(self, blob_id: str) -> bytes:
-        return self._object(blob_id).peel(pygit2.Blob).data
+        return self._last_indexes.get(blob_id) or self._object(blob_id).peel(pygit2.Blob).data
 
     def text(self, blob_id: str) -> str | None:
         return self.blob(blob_id).decode("utf-8", "replace") if blob_id else None
@@ -99,7 +105,11 @@ class Repository:
 
     def store(self, files: Mapping[str, bytes | None]) -> dict[str, str]:
         """Each file's blob id, "" for None."""
-        return {path: "" if data is None else str(self.git.create_blob(data)) for path, data in files.items()}
+        blobs = {
+            path: "" if data is None else str(self.git.create_blob(data)) for path, data in files.items()
+        }
+        self._last_indexes = {blobs[path]: data for path, data in files.items() if data and is_index(path)}
+        return blobs
 
     def commit(
         self, head: str, base: str, blobs: Mapping[str, str], stamp: Stamp, merged: str = ""

@@ -7,6 +7,7 @@ and ` #`, where YAML silently cuts. Only quoted, block and list values go to a Y
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from morrow.model.words import well_formed
@@ -70,6 +71,7 @@ class Frontmatter(NamedTuple):
         return ""
 
 
+@lru_cache(maxsize=4)  # One note is read for several keys in a row.
 def split(text: str) -> Frontmatter:
     """Cut a file at its frontmatter. A file that has none is all `rest`."""
     opening = _OPENING.match(text)

@@ -143,8 +143,9 @@ def drop_erased_objects(context: Context) -> list[str]:
             git.references.delete(name)
         elif name != git.head.name:
             not_reached.append(f"{name} in the drive, which Morrow did not make")
-    for leftover in ("morrow-write", "FETCH_HEAD", "ORIG_HEAD", "COMMIT_EDITMSG"):
-        (context.storage.repository.git_folder / leftover).unlink(missing_ok=True)
+    for pattern in ("morrow-write", "fast_import_crash_*", "FETCH_HEAD", "ORIG_HEAD", "COMMIT_EDITMSG"):
+        for leftover in context.storage.repository.git_folder.glob(pattern):
+            leftover.unlink()
     try:
         Git(context.storage.worktree.root, context.environment.variables).drop_unreachable()
     except GitFailed as error:

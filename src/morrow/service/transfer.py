@@ -82,9 +82,9 @@ def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> Im
                 report.skipped.append((context.scanner.mask(str(foreign.file)), error.message))
     if files := {note.path: note.text for note in placed.values()}:
         report.id = commit(context, "import", f"Import {counted(len(files), 'note')}", files).id
-    # So that no hook has to index an imported note, or load git for it.
-    notes_index(context)
-    verify(context)
+        # So that no hook has to index an imported note, or load git for it.
+        notes_index(context)
+        verify(context)
     return report
 
 
