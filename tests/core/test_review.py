@@ -171,3 +171,10 @@ def test_a_mistaken_setting_is_named_not_ignored(world, agent, text):
     (world.home / "config.toml").write_text(text)
     with pytest.raises(InvalidInput, match=r"config\.toml"):
         agent.remember("text")
+
+
+@pytest.mark.parametrize("change", [{"text": "Whatever"}, {"expires": "2020-01-01"}])
+def test_an_agent_cannot_disarm_a_guard_by_rewriting_its_note(world, owner, agent, change):
+    world.configure(review="none")
+    owner.remember("It wipes staging", name="no-reset", guard="make reset")
+    assert agent.edit("no-reset", **change).status == "proposed"

@@ -280,3 +280,14 @@ def test_command_run_in_three_sessions_is_proposed_as_a_check_once(world, owner)
         assert [note.check for note in proposed_notes(owner)] == (["npm run lint"] if number == 2 else [])
         for proposal in owner.inbox():
             owner.reject(proposal.id)
+
+
+def test_a_purged_lesson_is_not_learnt_again_from_its_session(world, owner):
+    session(world, "s1", "Remember that our client is Zanzibar Holdings")
+    dream(world, model="none")
+    name = owner.approve(owner.inbox()[0].id).name
+    owner.close()
+    world.run("purge", name, "--yes")
+    again = lesson("The customer is a firm from Zanzibar.", "our client is Zanzibar Holdings")
+    assert converse(world, lessons=[again])["dropped"] == {"from a session whose note was purged": 1}
+    assert owner.inbox() == []

@@ -228,3 +228,10 @@ def test_note_whose_cited_code_changed_gets_a_fix(world, owner):
     approve_all(owner)
     shown = world.json("show", "timeout")
     assert (shown["body"], shown["stale"]) == ("The timeout is 60 seconds.", False)
+
+
+def test_the_same_text_under_another_description_is_not_merged_unasked(world, owner):
+    for service in ("billing", "search"):
+        owner.remember("Never deploy on Fridays", name=service, description=f"Deploys of {service}")
+    dream(world, model="none")
+    assert (len(owner.list()), len(owner.inbox())) == (2, 1)

@@ -102,3 +102,40 @@ def test_a_backup_cannot_write_outside_the_home(world):
         tar.addfile(tarfile.TarInfo("../../escaped"))
     assert "not a whole Morrow backup" in world.run("restore", archive, "--yes", expect=1).stderr
     assert not list(world.root.rglob("escaped"))
+
+
+@pytest.mark.parametrize("scope", ["project", "team"])
+@pytest.mark.parametrize("words", [["client"], ["--text", PRIVATE]])
+def test_a_team_note_is_purged_once_it_is_forgotten(world, owner, scope, words):
+    owner.remember(f"Our client is {PRIVATE}", name="client", scope=scope)
+    if scope == "project":
+        world.run("share", "client")
+    assert "Forget it first" in world.run("purge", "client", "--yes", expect=1).stderr
+    owner.forget("client")
+    owner.close()
+    world.run("purge", *words, "--yes")
+    assert not world.holds(PRIVATE)
+    owner.remember("Still works")
+    owner.undo()
+
+
+def test_a_purge_that_could_mean_another_note_is_refused(world, owner):
+    for scope in ("user", "project"):
+        owner.remember(f"For the {scope}", name="plan", scope=scope)
+    owner.forget("plan")
+    assert "--scope" in world.run("purge", "plan", "--yes", expect=1).stderr
+    owner.remember("Renamed", name="old")
+    owner.rename("old", "new")
+    assert "morrow purge new" in world.run("purge", "old", "--yes", expect=1).stderr
+    assert names(owner.list()) == ["new", "plan"]
+
+
+@pytest.mark.parametrize("words", [["client"], ["--text", PRIVATE]])
+def test_importing_again_does_not_bring_back_what_was_purged(world, words):
+    (store := world.root / "store").mkdir()
+    (store / "client.md").write_text(f"Our client is {PRIVATE}")
+    (store / "other.md").write_text("Stays")
+    world.run("import", store)
+    world.run("purge", *words, "--yes")
+    assert "you purged it" in world.run("import", store).stderr
+    assert not world.holds(PRIVATE)

@@ -227,3 +227,31 @@ def test_a_remote_that_needs_a_login_is_left_alone_for_a_day(world, remote):
         server.fault = lambda _: None
         world.run("sync")
         assert world.json("doctor")["ok"]
+
+
+def test_a_pin_does_not_pass_to_an_agents_text_from_another_machine(machines):
+    one, two = machines(2)
+    one.agent.remember("The cache is in redis", name="cache")
+    sync_all(one, two)
+    two.agent.edit("cache", "The cache is in memcached")
+    one.owner.edit("cache", pin=True)
+    sync_all(one, two)
+    assert two.bodies() == {"cache": "The cache is in redis"}
+    assert [proposal.change.action for proposal in one.owner.inbox()] == ["conflict"]
+
+
+def test_one_project_that_two_machines_named_apart_is_offered_a_relink(world, machines, remote):
+    url = "https://example.org/acme/shop.git"
+    (one,) = machines(1)
+    one.owner.remember("From the first", name="fact")
+    git(world.project, "remote", "add", "origin", url)
+    one.sync()
+    two = Machine(world, "late")
+    two.project = world.repository("clone", remote=url)
+    two.run("remember", "From the second", "--name", "fact")
+    two.sync(str(remote))
+    (key,) = two.json("project")["relink_candidates"]
+    assert key in two.hook("SessionStart")["systemMessage"]
+    two.run("project", key, "--with-notes")
+    sync_all(two, one)
+    assert one.bodies() == {"fact": "From the first", "fact-2": "From the second"}

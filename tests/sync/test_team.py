@@ -145,3 +145,14 @@ def test_a_plain_folder_can_change_its_drive(world):
     for name in ("work", "club", "default"):
         world.run("drive", "use", name, cwd=folder)
         assert [drive["name"] for drive in world.json("drive", cwd=folder) if drive["current"]] == [name]
+
+
+def test_a_note_shared_in_a_worktree_that_is_gone_comes_back(world, owner):
+    owner.remember("First", name="note")
+    git(world.project, "worktree", "add", "-q", tree := world.root / "tree")
+    world.run("share", "note", cwd=tree)
+    git(world.project, "worktree", "remove", "--force", tree)
+    owner.undo()
+    assert names(owner.list()) == ["note"]
+    owner.undo()
+    assert owner.list() == []

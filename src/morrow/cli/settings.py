@@ -64,8 +64,9 @@ def allow_secret_command(context: Context, fingerprint: str) -> None:
 @command("project")
 @click.argument("key", required=False, shell_complete=completing(projects.note_counts))
 @click.option("--new", is_flag=True, help="Give this folder a project of its own.")
+@click.option("--with-notes", is_flag=True, help="When relinking, move this project's notes along.")
 @click.option("--list", "listing", is_flag=True, help="List all projects.")
-def project(context: Context, key: str | None, new: bool, listing: bool) -> None:
+def project(context: Context, key: str | None, new: bool, with_notes: bool, listing: bool) -> None:
     """Show this folder's project, or relink it to KEY."""
     if sum(map(bool, (key, new, listing))) > 1:
         raise click.UsageError("Give only one of KEY, --new and --list.")
@@ -74,7 +75,7 @@ def project(context: Context, key: str | None, new: bool, listing: bool) -> None
         if not output.emitted([{"key": name, "notes": count} for name, count in counts.items()]):
             output.table(("project", "notes"), [(name, str(count)) for name, count in counts.items()])
         return
-    here = projects.relink(context, key) if key or new else context.project
+    here = projects.relink(context, key, with_notes=with_notes) if key or new else context.project
     candidates = projects.relink_candidates(context)
     count = context.storage.catalog.counts().get(here.folder, 0)
     view = {"key": here.key, "workspace": here.workspace, "root": str(here.root), "notes": count}
@@ -84,7 +85,7 @@ def project(context: Context, key: str | None, new: bool, listing: bool) -> None
     output.fields([*rows, ("Root", str(here.root))])
     for candidate in candidates:
         say(
-            f"This looks like {candidate}. To relink and share its notes: morrow project {candidate}",
+            f"This looks like {candidate}. To relink and share its notes: morrow project {candidate} --with-notes",
             fg="yellow",
         )
 

@@ -1,7 +1,7 @@
 """MEMORY.md in the Agent Memory Repo form. Our lines are regenerated; everyone else's are kept."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from morrow.model.layout import index_path
 from morrow.model.note import Note
@@ -66,6 +66,12 @@ def facts(text: str | None) -> list[str]:
     above, below = _foreign_lines(text or "")
     bullets = (bullet_text(line) for line in (*above, *(line for line in below if "[[" not in line)))
     return list(dict.fromkeys(fact for fact in bullets if re.sub(r"\[\[[^\[\]]*\]\]|\W", "", fact)))
+
+
+def without_facts(text: str, unwanted: Callable[[str], object]) -> str:
+    stated = set(facts(text))
+    lines = ((line, bullet_text(line)) for line in text.split("\n"))
+    return "\n".join(line for line, fact in lines if not (fact in stated and unwanted(fact)))
 
 
 def bullet_text(line: str) -> str:

@@ -76,6 +76,11 @@ def move_last(db: Connection, proposal_id: str, status: str) -> None:
     )
 
 
+def purge_mark(session: str) -> str:
+    """Its value is the time up to which the session may hold a purged note's text."""
+    return f"purged from {session}"
+
+
 def forgotten(db: Connection, folders: Sequence[str]) -> list[tuple[str, str]]:
     """The path and last blob of each note that was removed and not merged or renamed, newest first."""
     return db.execute(

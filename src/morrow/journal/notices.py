@@ -40,3 +40,8 @@ def take(db: Connection, project: str, *, session: str = "", receipts: bool = Fa
         db.execute(f"DELETE FROM notices WHERE receipt AND {_UNTOLD}", values)
         db.execute(f"UPDATE notices SET told = 1, text = '' WHERE {_UNTOLD}", values)
     return lines
+
+
+def look_again(db: Connection, prefix: str) -> None:
+    """Drop the empty notices which record that there was nothing to say."""
+    db.execute("DELETE FROM notices WHERE key LIKE ? AND text = ''", (f"{prefix}%",))

@@ -9,7 +9,7 @@ from morrow.database import transaction
 from morrow.journal import events, proposals, state
 from morrow.model.change import Actor
 from morrow.model.history import Operation, Touch
-from morrow.model.layout import folder_of, is_index, name_of
+from morrow.model.layout import TEAM_PARENT, folder_of, is_index, name_of
 from morrow.model.names import name_key
 
 _EVENTS = {
@@ -65,6 +65,10 @@ def clear(db: Connection) -> None:
         state.put(db, state.HEAD, "")
 
 
+def forget_team_changes(db: Connection) -> None:
+    db.execute("DELETE FROM touches WHERE folder LIKE ?", (f"{TEAM_PARENT}/%",))
+
+
 def get(db: Connection, operation_id: str) -> Operation | None:
     row = db.execute("SELECT * FROM operations WHERE id = ?", (operation_id,)).fetchone()
     return _operation(row) if row else None
@@ -111,12 +115,25 @@ def versions(db: Connection, path: str, *, standing: bool = False) -> list[tuple
     return [(_operation(row[:-3]), Touch(*row[-3:])) for row in rows]
 
 
-def lineage(db: Connection, path: str) -> Iterator[tuple[Operation, Touch]]:
-    """Each change to the note at `path`, newest first, back through renames.
+def followed(db: Connection, path: str) -> str:
+    """Where the note that was at `path` is now, or was last."""
+    while (changes := versions(db, path)) and not changes[0][1].after:
+        last = changes[0][0]
+        arrived = [touch.path for touch in touches(db, last.id) if not touch.before]
+        if last.kind != "rename" or not arrived:
+            break
+        path = arrived[0]
+    return path
 
-    A note that had this name and was renamed away is another note.
+
+def lineage(db: Connection, path: str) -> Iterator[tuple[Operation, Touch]]:
+    """Each change to the note that is or was last at `path`, newest first, back through renames.
+
+    An earlier note that had this name and was renamed away is another note.
     """
     changes = versions(db, path)
+    if changes and not changes[0][1].after:
+        yield changes.pop(0)
     while changes:
         operation, touch = changes.pop(0)
         if operation.kind == "rename" and not touch.after:

@@ -191,6 +191,7 @@ _NOTE: dict[str, dict[str, Any]] = {
     "revision": {**_TEXT, "description": "With name: replace the note you read"},
     "reason": _TEXT,
 }
+_RARE = dict.fromkeys(("topic", "check"), _TEXT)
 _SEARCH_SCOPE = {**_TEXT, "description": "Also sessions, or graph (query: ENTITY or A -> B [as of DATE])"}
 
 TOOLS = {
@@ -202,13 +203,14 @@ TOOLS = {
         "text",
         _save,
         always_shown=True,
+        undeclared=_RARE,
     ),
     "memory_propose": Tool(
         "Like memory_save, same arguments, but always waits for the user's review.",
         dict.fromkeys(("text", "name", "description", "scope"), _TEXT),
         "text",
         lambda context, arguments: _save(context, arguments, propose=True),
-        undeclared=_NOTE,
+        undeclared=_NOTE | _RARE,
     ),
     "memory_search": Tool(
         "Search notes from earlier sessions. Use it before debugging or deciding something that may have come up.",

@@ -10,6 +10,7 @@ from morrow.config.settings import HELP, SETTINGS_FILE, checked, default_of
 from morrow.files import replace_file
 from morrow.model.errors import InvalidInput
 from morrow.service.context import Context
+from morrow.service.screen import refuse_secrets
 
 _DREAM_MODEL = r"|none|(claude|codex)(:.+)?|(anthropic|openai):.+"
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -21,6 +22,8 @@ def change_setting(context: Context, key: str, typed: str | list[str] | None) ->
     if typed is not None:
         value = _value(key, typed) if isinstance(typed, str) else typed
         checked(key, value)
+        if key.startswith("dream_") and isinstance(value, str):
+            refuse_secrets(context, value)
         if key == "dream_model" and not re.fullmatch(_DREAM_MODEL, str(value)):
             raise InvalidInput("That is not a model that Morrow can ask.", hint=f"{key}: {HELP[key]}.")
     path = context.storage.home / SETTINGS_FILE
@@ -53,5 +56,7 @@ def _value(key: str, typed: str) -> object:
     if isinstance(default, int):
         return int(typed) if typed.isdecimal() else typed
     if isinstance(default, tuple):
-        return sorted(item.strip() for item in typed.split(",") if item.strip())
+        # Also as `config` shows it: ["a", "b"].
+        items = typed[1:-1] if typed.startswith("[") and typed.endswith("]") else typed
+        return sorted(filter(None, (item.strip(" \"'") for item in items.split(","))))
     return typed

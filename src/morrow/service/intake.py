@@ -10,6 +10,7 @@ from morrow.model.errors import Damaged, InvalidInput, SecretRefused
 from morrow.model.layout import folder_of, is_index, is_note, is_safe, name_of, note_path
 from morrow.model.names import name_key, safe_name, slug
 from morrow.model.note import MAX_NOTE_BYTES
+from morrow.safety.flags import flags
 from morrow.service.commit import committed_text
 from morrow.service.context import Context
 from morrow.service.reading import load_note
@@ -79,6 +80,10 @@ def _changes(context: Context, edit: Edit, intake: Intake, keep_index_lines: boo
         return
     current = committed_text(context.storage, path)
     if keep_index_lines:
+        # Other tools give an index to their agents unread, so a new flagged bullet is kept in the inbox alone.
+        if after and not context.is_owner:
+            known = set(index.facts(before))
+            after = index.without_facts(after, lambda fact: fact not in known and flags(fact))
         intake.accepted[path] = after if before == current else index.merge_foreign(before, current, after)
     yield from (screened(context, _change(context, fact)) for fact in _fact_edits(context, edit, intake))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from morrow.config.settings import Settings
+from morrow.formats.note import describe
 from morrow.model.change import Role
 from morrow.model.layout import folder_of
 from morrow.model.note import Note
@@ -56,7 +57,10 @@ def flags_added(edit: NoteEdit) -> list[str]:
 
 def _always_waits(edit: NoteEdit) -> list[str]:
     old, new = ((note.guard, note.check) if note else ("", "") for note in edit[:2])
-    return flags_added(edit) + (["a guard or check needs your approval"] if old != new else [])
+    # A note that an agent rewrites is no longer verified, and so its guard would lapse.
+    rewritten = edit.before and edit.after and edit.before.substance != edit.after.substance
+    changed = old != new or (any(old) and rewritten)
+    return flags_added(edit) + (["a guard or check needs your approval"] if changed else [])
 
 
 def _risks(edit: NoteEdit) -> list[str]:
@@ -99,6 +103,7 @@ def _twins(gone: Note, kept: Note) -> bool:
     return (
         folder_of(gone.path) == folder_of(kept.path)
         and (gone.body, gone.expires) == (kept.body, kept.expires)
+        and gone.description in (kept.description, describe(gone.body))
         and {*gone.cite, *gone.relations} <= {*kept.cite, *kept.relations}
         and not gone.address
         and kept.verified >= gone.verified

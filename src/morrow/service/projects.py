@@ -1,11 +1,12 @@
 """Showing and correcting which project a folder belongs to."""
 
 from morrow.config.checkout import find_checkout
-from morrow.config.linking import look_alikes, register
-from morrow.config.project import Project, read_registry
+from morrow.config.project import Known, Project, read_registry
 from morrow.model.errors import NotFound
+from morrow.model.layout import note_path
 from morrow.service.context import Context
-from morrow.service.use_case import reading
+from morrow.service.reading import load_note
+from morrow.service.use_case import reading, writing
 
 
 @reading
@@ -21,21 +22,42 @@ def note_counts(context: Context) -> dict[str, int]:
 
 @reading
 def relink_candidates(context: Context) -> list[str]:
-    """Projects with notes that this one, having none, may really be."""
+    """Projects with notes that this one may really be. Once it has notes, only a shared remote is sign enough."""
     with_notes = context.storage.catalog.folders("projects/")
-    if context.project.folder in with_notes or not with_notes:
+    if not set(with_notes) - {context.project.folder}:
         return []
-    return [
-        key for key in look_alikes(context.environment, context.project) if f"projects/{key}" in with_notes
-    ]
+    if context.project.folder in with_notes:
+        registry = read_registry(context.storage.home)
+        remote = registry.get(context.project.key, Known("")).remote
+        keys = [
+            key for key, known in registry.items() if remote and known.remote == remote and not known.clones
+        ]
+    else:
+        from morrow.config.linking import look_alikes
+
+        keys = look_alikes(context.environment, context.project)
+    return [key for key in keys if f"projects/{key}" in with_notes and key != context.project.key]
 
 
-@reading
-def relink(context: Context, key: str | None) -> Project:
+@writing
+def relink(context: Context, key: str | None, *, with_notes: bool = False) -> Project:
     """Join this folder to the project `key`, or with None give it a project of its own."""
+    from morrow.config.linking import register
+    from morrow.service.remember import free_name
+    from morrow.service.rename import move_to
+
     context.require_owner("relink a project")
     if key is not None and key not in note_counts(context):
         raise NotFound(f"There is no project {key[:100]!r}.", hint="`morrow project --list` shows them.")
-    environment = context.environment
+    catalog, environment, left = context.storage.catalog, context.environment, context.project.folder
     context.project = register(environment, find_checkout(environment.cwd, environment.user_home), key or "")
+    folder = context.project.folder
+    for listing in catalog.listings([left]) if with_notes and folder != left else ():
+        name = (
+            free_name(context, listing.name, folder)
+            if catalog.named(listing.name, [folder])
+            else listing.name
+        )
+        if note := load_note(catalog, listing.path):
+            move_to(context, note, note_path(folder, name))
     return context.project

@@ -15,11 +15,11 @@ from morrow.drive.git_program import Git, GitFailed
 from morrow.drive.repository import Repository
 from morrow.formats.index import OUR_SOURCE
 from morrow.formats.note import parse_note
-from morrow.journal import events, operations, proposals, purges, state
+from morrow.journal import dreams, events, operations, proposals, purges, state
 from morrow.model.change import Proposal
 from morrow.model.errors import InvalidInput, NotFound
 from morrow.model.history import new_id
-from morrow.model.layout import folder_of, is_external, is_index, name_of
+from morrow.model.layout import folder_of, is_external, is_index, name_of, scope_of
 from morrow.model.names import name_key
 from morrow.model.words import some_of
 from morrow.service.checkouts import remove_checkouts
@@ -28,6 +28,7 @@ from morrow.service.context import Context
 from morrow.service.external import refresh_external_notes
 from morrow.service.history import history_folders
 from morrow.service.settle import finish_writing, settle
+from morrow.service.team_files import VERSIONS_REFERENCE
 from morrow.service.use_case import writing
 
 SHORTEST_TEXT = 6
@@ -51,13 +52,7 @@ def plan_note_purge(context: Context, name: str, scope: str | None) -> Purge:
     """Every version of the note, under earlier names too. It may have been forgotten, or only proposed."""
     context.require_owner("purge")
     journal, folders = context.storage.journal, history_folders(context, scope)
-    folders = [folder for folder in folders if not is_external(folder)]
-    paths = [note.path for note in context.storage.catalog.named(name, folders)][:1] or [
-        touch.path
-        for operation in operations.touching(journal, folders, name)
-        for touch in operations.touches(journal, operation.id)
-        if name_key(name_of(touch.path)) == name_key(name) and folder_of(touch.path) in folders
-    ][:1]
+    paths = _meant_by(context, name, folders)[:1]
     proposed = [
         proposal.id
         for proposal in proposals.every(journal)
@@ -74,6 +69,45 @@ def plan_note_purge(context: Context, name: str, scope: str | None) -> Purge:
     versions = {(touch.path, blob) for touch in touches for blob in touch[1:] if blob}
     digests = sorted(purge.digest(erasure.version_key(*version)) for version in versions)
     return purge._replace(digests=tuple(digests), proposals=tuple(proposed))
+
+
+def _meant_by(context: Context, name: str, folders: list[str]) -> list[str]:
+    """The last path of each note of that name, narrowest first. A doubt is refused, since a purge is final."""
+    journal, catalog = context.storage.journal, context.storage.catalog
+    once = {
+        operations.followed(journal, touch.path)
+        for operation in operations.touching(journal, folders, name)
+        for touch in operations.touches(journal, operation.id)
+        if name_key(name_of(touch.path)) == name_key(name) and folder_of(touch.path) in folders
+    }
+    live = [note.path for note in catalog.named(name, folders)]
+    paths = [path for path in {*once, *live} if name_key(name_of(path)) == name_key(name)]
+    paths.sort(key=lambda path: ([*folders, folder_of(path)].index(folder_of(path)), path not in live))
+    if once and not paths:
+        new_name = name_of(min(once))
+        raise NotFound(f"That note was renamed to {new_name}.", hint=f"Run `morrow purge {new_name}`.")
+    if live and paths[0] not in live:
+        scopes = " and ".join(scope_of(folder_of(path)) for path in (paths[0], live[0]))
+        raise InvalidInput(
+            f"Notes of that name have been in {scopes} scope.", hint="Choose one with --scope."
+        )
+    if paths and is_external(paths[0]) and catalog.listing(paths[0]):
+        raise InvalidInput(
+            f"{name_of(paths[0])} is a file of another repository, whose history Morrow does not rewrite.",
+            hint="Forget it first; a purge then erases what the drive kept of it.",
+        )
+    return paths
+
+
+def was_purged(context: Context, path: str, text: str) -> bool:
+    """Whether this is a version of a purged note, or holds a purged string."""
+    data = text.encode("utf-8")
+    return any(
+        purge.find_in([data])
+        if purge.length
+        else purge.digest(erasure.version_key(path, Repository.id_of(data))) in purge.digests
+        for purge in known_purges(context)
+    )
 
 
 @writing
@@ -161,6 +195,7 @@ def _erase_here(context: Context, old: str, new: str, result: Erasure) -> None:
             proposals.delete(journal, proposal.id)
     journal.execute("DELETE FROM notices WHERE receipt")
     purges.erase(journal, result.pattern, "purged")
+    operations.forget_team_changes(journal)  # The versions that their undo needs are about to go.
     if new != old:
         # Forgotten first: a journal that knew the old commits would take the new ones for an outside edit.
         operations.clear(journal)
@@ -212,6 +247,11 @@ def _note_erasure(context: Context, purge: Purge, eraser: NoteEraser, theirs: st
         telling = [
             line.strip() for line in lines if len(line.strip()) >= min(_TELLING_LINE, max(len(note.body), 12))
         ]
+        # Its sessions still hold the text, and a dream must not learn it from them again.
+        sessions = {
+            dreams.purge_mark(source.session): context.now() for source in note.sources if source.session
+        }
+        dreams.put_marks(context.storage.journal, sessions)
         needles += [note.path, f'"{note.name}"', f"[[{note.name}]]", *telling]
         needles += [erasure.quoted_forms(line)[0] for line in telling]
     return Erasure(theirs, holds, erasure.any_of(needles))
@@ -222,7 +262,7 @@ def _held(context: Context, theirs: str) -> Iterator[bytes]:
     storage = context.storage
     repository, seen, indexes = storage.repository, {""}, []
     yield from (text.encode("utf-8") for text in purges.texts(storage.journal))
-    for tip in filter(None, (storage.worktree.head(), theirs)):
+    for tip in filter(None, (storage.worktree.head(), theirs, repository.reference(VERSIONS_REFERENCE))):
         for commit in repository.newest(tip):
             for path, _, blob in repository.differences(commit.parent, commit.id):
                 if blob not in seen and not is_index(path):

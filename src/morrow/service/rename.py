@@ -8,6 +8,7 @@ from morrow.model.change import Change, Edit, Outcome
 from morrow.model.errors import InvalidInput, NameTaken
 from morrow.model.layout import MOUNT_PARENT, folder_of, is_external, name_of, note_path
 from morrow.model.names import checked_name, name_key
+from morrow.model.note import Note
 from morrow.service.context import Context
 from morrow.service.reading import find_note
 from morrow.service.screen import refuse_secrets
@@ -36,7 +37,11 @@ def rename(
             raise NameTaken(
                 f"A note named {other.name} already exists in {other.scope} scope.", hint="Rename one."
             )
-    text = note.text if new_name == note.name else revise(note.text, {"name": new_name})
+    return move_to(context, note, path)
+
+
+def move_to(context: Context, note: Note, path: str) -> Outcome:
+    text = note.text if name_of(path) == note.name else revise(note.text, {"name": name_of(path)})
     edits = (Edit(path, None, text), Edit(note.path, note.text, None), *link_edits(context, note.path, path))
     return submit(context, Change("update", edits, sources=context.sources()), kind="rename")
 

@@ -1,14 +1,16 @@
 """The inbox, and the owner's decisions about it."""
 
 from morrow.database import transaction
+from morrow.formats import index
 from morrow.formats.note import parse_note, redescribed, revise
 from morrow.journal import notices, operations, proposals
 from morrow.model.change import Change, Edit, Outcome, Proposal, ProposalStatus
 from morrow.model.errors import InvalidInput, NotAllowed, NotFound, Stale
+from morrow.model.layout import INDEX_NAME, folder_of, index_path, is_external
 from morrow.service.commit import commit, committed_text
 from morrow.service.context import Context
 from morrow.service.rebase import rebased
-from morrow.service.screen import screened
+from morrow.service.screen import screened, storable
 from morrow.service.submit import attributed, label, record_event, saved, subject_of, summary_of
 from morrow.service.sync.schedule import sync_soon
 from morrow.service.team_files import as_shared
@@ -109,6 +111,7 @@ def reject(context: Context, proposal_id: str) -> Outcome:
         verb = "Rejected and withdrew"
     elif proposal.status != "rejected":
         set_status(context, proposal, "rejected")
+        _drop_bullet(context, proposal)
         release_held(context)
     receipt = f"{verb} {_PROPOSED[proposal.change.action]} {label(note)}"
     return Outcome("saved", proposal.id, note.name, note.scope, receipt)
@@ -132,6 +135,20 @@ def release_held(context: Context) -> None:
         )
         for proposal in held[: max(0, MAX_DREAM_PROPOSALS - shown)]:
             set_status(context, proposal, "pending")
+
+
+def _drop_bullet(context: Context, proposal: Proposal) -> None:
+    """A note that was offered for another tool's bullet in an index takes the bullet with it."""
+    note, files = subject_of(proposal.change), {}
+    if proposal.change.action != "create" or is_external(note.path):
+        return
+    for path in (INDEX_NAME, index_path(folder_of(note.path))):
+        text = committed_text(context.storage, path) or ""
+        kept = index.without_facts(text, lambda fact: storable(context, fact) == note.body)
+        if kept != text and folder_of(path) == folder_of(note.path):
+            files[path] = kept
+    if files:
+        commit(context, "tidy", f"Drop the rejected {note.name} from its index", files)
 
 
 def _as_of_now(context: Context, proposal: Proposal) -> Proposal:

@@ -45,7 +45,7 @@ def host_time(context: Context, host: str, event: Literal["connected", "fired"])
 
 @reading
 def offer_relink(context: Context) -> None:
-    """Say once that a project with no notes may be another one under a new path or remote."""
+    """Say once that this project may be another one under a new path or remote."""
     storage, project = context.storage, context.project
     key = f"relink {project.workspace} {project.key}"
     if notices.exists(storage.journal, key):
@@ -54,7 +54,6 @@ def offer_relink(context: Context) -> None:
 
     text = ""
     if candidates := relink_candidates(context):
-        text = (
-            f"This looks like the project {candidates[0]}. To share its notes: morrow project {candidates[0]}"
-        )
+        other = candidates[0]
+        text = f"This looks like the project {other}. To share its notes: morrow project {other} --with-notes"
     notices.add(storage.journal, key, text, project=project.key)

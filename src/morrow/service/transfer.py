@@ -19,6 +19,7 @@ from morrow.safety.flags import flags
 from morrow.service.citations import verify
 from morrow.service.commit import commit
 from morrow.service.context import Context
+from morrow.service.purge import was_purged
 from morrow.service.reading import load_note
 from morrow.service.screen import screened, storable
 from morrow.service.search import notes_index
@@ -133,6 +134,8 @@ def _place(context: Context, note: Note, placed: dict[str, Note], report: Import
     held = next((load_note(catalog, n.path) for n in catalog.named(note.name, [folder_of(note.path)])), None)
     held = placed.get(name_key(note.path), held)
     last = _last_imported(context, note)
+    if was_purged(context, note.path, note.text):
+        raise InvalidInput("you purged it, or a string in it")
     if (held and _same(held, note)) or (last and _same(last, note)):
         (report.unchanged if held else report.forgotten).append(note.name)
     elif held is None or (last and held.text == last.text):

@@ -8,7 +8,7 @@ from morrow.journal import operations, proposals
 from morrow.model.change import Outcome
 from morrow.model.errors import InvalidInput, NotFound, Stale
 from morrow.model.history import Operation, Touch
-from morrow.model.layout import folder_of, name_of, scope_of
+from morrow.model.layout import folder_of, is_external, name_of, scope_of
 from morrow.model.names import name_key
 from morrow.model.words import counted, some_of, well_formed
 from morrow.service.commit import commit, committed_text
@@ -83,6 +83,12 @@ def _named_steps(context: Context, target: str, named: list[Operation], scope: s
 
 def _step(context: Context, operation: Operation, wanted: Callable[[Operation, str], bool]) -> Step:
     touches = operations.touches(context.storage.journal, operation.id, standing=True)
+    # A note shared in another checkout, which may be gone, comes back here and keeps its file there.
+    touches = [
+        touch
+        for touch in touches
+        if touch.before or not is_external(touch.path) or folder_of(touch.path) == context.project.team_folder
+    ]
     return operation, [touch for touch in touches if wanted(operation, touch.path)]
 
 

@@ -16,7 +16,7 @@ def withdrawal(context: Context, proposal: Proposal) -> dict[str, str | None]:
     )
     files: dict[str, str | None] = {}
     for touch in operations.touches(storage.journal, approval.id) if approval else ():
-        path = _followed(context, touch.path) if touch.after else touch.path
+        path = operations.followed(storage.journal, touch.path) if touch.after else touch.path
         current, approved = committed_text(storage, path), storage.repository.text(touch.after)
         earlier = storage.repository.text(_unrejected(context, touch.path, touch.before))
         if current is None or approved is None:
@@ -42,15 +42,3 @@ def _unrejected(context: Context, path: str, blob: str) -> str:
                 break
             blob = touch.before
     return blob
-
-
-def _followed(context: Context, path: str) -> str:
-    """Where the note that was at `path` is now."""
-    journal = context.storage.journal
-    while (versions := operations.versions(journal, path)) and not versions[0][1].after:
-        last = versions[0][0]
-        arrived = [touch.path for touch in operations.touches(journal, last.id) if not touch.before]
-        if last.kind != "rename" or not arrived:
-            break
-        path = arrived[0]
-    return path

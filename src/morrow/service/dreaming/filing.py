@@ -20,6 +20,7 @@ from morrow.service.commit import commit
 from morrow.service.context import Context
 from morrow.service.dreaming.known import UNDECIDED, known_here, paths_in_review
 from morrow.service.dreaming.state import Dream, Json
+from morrow.service.purge import was_purged
 from morrow.service.remember import Draft, free_name, new_text
 from morrow.service.rename import link_edits
 from morrow.service.review import MAX_DREAM_PROPOSALS, release_held, set_status
@@ -96,7 +97,9 @@ def _lesson_steps(dream: Dream, plan: Plan) -> Iterator[Step]:
     taken: set[str] = set()
     for lesson in plan.lessons:
         same = learn.repeated(lesson, known)
-        if same is None:
+        if _was_purged(context, lesson):
+            plan.dropped.append("from a session whose note was purged")
+        elif same is None:
             _withdraw(dream, lesson.replaces)
             yield Step(_new_note(context, lesson, taken), lesson.rank, lesson.wait)
         elif same.state == "declined":
@@ -107,6 +110,14 @@ def _lesson_steps(dream: Dream, plan: Plan) -> Iterator[Step]:
             yield learn.with_sources(same.note, lesson.sources)
         elif same.state == "waiting":
             plan.seconded.append((same.key, lesson.sources))
+
+
+def _was_purged(context: Context, lesson: Lesson) -> bool:
+    said = "\n".join([lesson.description, lesson.text, *(source.quote for source in lesson.sources)])
+    marks = (dreams.mark(context.storage.journal, dreams.purge_mark(s.session)) for s in lesson.sources)
+    return was_purged(context, "", said) or any(
+        until and source.time <= until for source, until in zip(lesson.sources, marks, strict=True)
+    )
 
 
 def _new_note(context: Context, lesson: Lesson, taken: set[str]) -> Change:

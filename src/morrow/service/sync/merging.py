@@ -79,7 +79,8 @@ def _merged(context: Context, path: str, base: str | None, theirs: str | None) -
     if is_index(path):
         return index.merge_foreign(base, ours, theirs)
     if ours is not None and theirs is not None:
-        if (merged := merge_note(base, ours, theirs)) is not None:
+        merged = merge_note(base, ours, theirs)
+        if merged is not None and not _lends_the_owners_word(path, merged, ours, theirs):
             return merged
         stays, gives_way = _by_standing(path, ours, theirs)
     else:
@@ -88,6 +89,12 @@ def _merged(context: Context, path: str, base: str | None, theirs: str | None) -
             return None
     queue(context, Change("conflict", (Edit(path, stays, gives_way),)), _CONFLICT)
     return stays
+
+
+def _lends_the_owners_word(path: str, merged: str, *sides: str) -> bool:
+    """Whether the owner's pin or guard would come to stand on an agent's text that they have not seen."""
+    note = parse_note(path, merged)
+    return any(note.controls) and not note.verified and any(parse_note(path, side).verified for side in sides)
 
 
 def _by_standing(path: str, ours: str, theirs: str) -> tuple[str, str | None]:

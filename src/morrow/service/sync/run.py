@@ -14,7 +14,7 @@ from morrow.drive.erasure import Purge
 from morrow.drive.git_program import Git, GitFailed
 from morrow.drive.remote import Remote, Tips, checked_url, default_branch
 from morrow.files import locked
-from morrow.journal import state
+from morrow.journal import notices, state
 from morrow.model.change import Actor
 from morrow.model.errors import Busy, InvalidInput, MorrowError, NotFound
 from morrow.model.layout import INDEX_NAME
@@ -156,7 +156,9 @@ def _take_in(context: Context, link: Link, theirs: Tips, report: SyncReport) -> 
     shared = SharedState(context, theirs.state)
     notes, purged = _level_purges(context, shared, theirs.notes, report)
     context.also_allow(shared.allowed_secrets())
-    report.received += merge_remote(context, notes)
+    if received := merge_remote(context, notes):
+        report.received += received
+        notices.look_again(storage.journal, "relink ")
     return Tips(state.get(storage.journal, state.HEAD), shared.take_in(purged)), shared_state.digest(context)
 
 
