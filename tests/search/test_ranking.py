@@ -116,6 +116,24 @@ def test_each_note_that_a_prompt_calls_for_is_delivered(either):
     assert sorted(fitting(either, prompt)) == ["queue", "staging"]
 
 
+def test_a_close_runner_up_joins_a_recall_and_a_distant_one_does_not(semantic):
+    put(semantic, *one_liners())
+    assert fitting(semantic, "install the package and run the tests") == ["tests", "packages"]
+    assert fitting(semantic, "how do I run the tests?") == ["tests"]
+
+
+def test_a_smaller_limit_changes_no_verdict(either):
+    put(either, *one_liners())
+    prompt = "install the package and run the tests"
+    assert either.search(prompt, ["shop"], limit=1) == either.search(prompt, ["shop"])[:1]
+
+
+def test_a_foreign_query_gets_three_guesses_however_many_notes_share_a_word(plain):
+    put(plain, *(document(f"n{n}", f"{' '.join(f'w{n}x{k}' for k in range(200))} river") for n in range(8)))
+    hits = plain.search("otters beavers herons kingfishers swim along the muddy river", ["shop"])
+    assert [hit.fits for hit in hits] == [False] * 3
+
+
 def test_small_talk_gets_nothing_even_from_a_note_with_its_words(either):
     put(either, document("talk", " ".join(SMALL_TALK), description=" ".join(SMALL_TALK)))
     assert all(is_small_talk(prompt) and not fitting(either, prompt) for prompt in SMALL_TALK)

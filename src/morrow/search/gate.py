@@ -27,6 +27,10 @@ UNSEEN_VOCABULARY = 100
 RELATED_SIMILARITY = 0.2
 HOPELESS_CONFIDENCE = -2.0
 GUESSES = 3
+# Once a leading document is shown the silence is broken anyway, so others that still contend need less.
+LEADERS = 3
+CONTENDER_SHARE = 0.01
+CONTENDER_BONUS = 1.5
 
 
 class Signs(NamedTuple):
@@ -122,18 +126,18 @@ class Gate:
         self._only_talk = not any(map(is_topical, keywords.asked))
 
     def judge(self, ranked: list[Ranked], limit: int) -> list[Verdict]:
-        related = [entry for entry in ranked if self._is_related(entry)][:limit]
+        related = [entry for entry in ranked if self._is_related(entry)][: max(limit, LEADERS)]
         if not related:
             return []
         signs = self._signs(related, float(np.logaddexp.reduce([entry.score for entry in ranked])))
         on_subject = list(map(ON_SUBJECT.log_odds, related, signs))
         if max(on_subject) < HOPELESS_CONFIDENCE and not self._holds_half_the_terms(related[0]):
-            del related[GUESSES:]
-        confidences = [min(on_subject[0], odds) for odds in map(SINGLED_OUT.log_odds, related, signs)]
+            del related[GUESSES:], signs[GUESSES:]
+        confidences = [min(on_subject[0], odds) for odds in _singled_out(related, signs)]
         return [
             Verdict(entry, confidence, confidence > 0 and not self._only_talk)
             for entry, confidence in zip(related, confidences, strict=True)
-        ]
+        ][:limit]
 
     def _signs(self, entries: list[Ranked], score_of_all: float) -> list[Signs]:
         places = [entry.place for entry in entries]
@@ -159,6 +163,12 @@ class Gate:
 
     def _holds_half_the_terms(self, entry: Ranked) -> bool:
         return 2 * len(self._keywords.weights_at(entry.place)) >= len(self._keywords.asked) > 0
+
+
+def _singled_out(entries: list[Ranked], signs: list[Signs]) -> list[float]:
+    alone = list(map(SINGLED_OUT.log_odds, entries, signs))
+    bonus = CONTENDER_BONUS if max(alone[:LEADERS]) > 0 else 0
+    return [odds + bonus * (own.share > CONTENDER_SHARE) for odds, own in zip(alone, signs, strict=True)]
 
 
 def _signs_of_meaning(entry: Ranked) -> dict[str, float]:
