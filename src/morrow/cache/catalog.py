@@ -23,7 +23,7 @@ _SCHEMA = """
     CREATE INDEX notes_by_body ON notes (body_hash);
     CREATE INDEX notes_by_expiry ON notes (expires) WHERE expires != '';
     CREATE INDEX notes_in_order ON notes (folder, topic, name_key, entry);
-    CREATE INDEX notes_for_ranking ON notes (folder, path, type, origin, pinned, updated);
+    CREATE INDEX notes_for_ranking ON notes (folder, type, origin, pinned, updated, path);
     CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT);
     CREATE TABLE rules (path TEXT PRIMARY KEY, folder TEXT, on_file TEXT, guard TEXT, check_command TEXT);
     CREATE TABLE externals (folder TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
@@ -35,6 +35,9 @@ _IN_LIST = "IN (SELECT value FROM json_each(?))"
 MAX_STANDING = 20
 # No file has this stamp, so one that carries it is compared with its committed text.
 UNCHECKED = -1
+
+# Path, type, origin, pin and time: all that the brief needs to choose.
+RankingRow = tuple[str, str, str, int, str]
 
 
 class Catalog:
@@ -112,10 +115,24 @@ class Catalog:
     def expiring(self) -> list[Listing]:
         return self._listings("expires != ''")
 
-    def ranking_rows(self, folders: Sequence[str]) -> list[tuple[str, str, str, int, str]]:
-        """Path, type, origin, pin and time of each note: all that the brief needs to choose."""
-        query = f"SELECT path, type, origin, pinned, updated FROM notes WHERE folder {_IN_LIST}"
-        return self.db.execute(query, (json.dumps(folders),)).fetchall()
+    def contenders(
+        self, folders: Sequence[str], newest: int, also: Iterable[str]
+    ) -> tuple[set[RankingRow], int]:
+        """The `newest` notes of each kind and those at the paths `also`; and how many `folders` hold."""
+        select = "SELECT path, type, origin, pinned, updated FROM notes WHERE"
+        kind, listed = "folder, type, origin, pinned", json.dumps(folders)
+        rows = set(
+            self.db.execute(
+                f"{select} +folder {_IN_LIST} AND path {_IN_LIST}", (listed, json.dumps(list(also)))
+            )
+        )
+        kinds = self.db.execute(
+            f"SELECT count(*), {kind} FROM notes WHERE folder {_IN_LIST} GROUP BY {kind}", (listed,)
+        ).fetchall()
+        for _, *values in kinds:
+            query = f"{select} ({kind}) = (?, ?, ?, ?) ORDER BY updated DESC, path DESC LIMIT ?"
+            rows.update(self.db.execute(query, (*values, newest)))
+        return rows, sum(count for count, *_ in kinds)
 
     def rules(self, folders: Sequence[str]) -> list[tuple[str, str, str, str]]:
         """Path, when, guard and check of each verified note that has any of the three."""

@@ -4,7 +4,6 @@ import re
 
 from morrow.formats.handoff import for_model
 from morrow.hosts.answer import Answer, Payload
-from morrow.hosts.chat_syntax import parse_request
 from morrow.hosts.gemini_history import was_compacted
 from morrow.hosts.nesting import started_by_agent
 from morrow.model.words import counted
@@ -15,7 +14,6 @@ from morrow.service.context import Context
 from morrow.service.dreaming.schedule import dream_if_due
 from morrow.service.session import mark, note_host, offer_relink, set_mark, take_notices
 from morrow.service.sync.schedule import sync_if_due
-from morrow.transcripts.typed import typed_text
 
 _BRIEF = "brief"
 _HELD, _COMPACTED = "held", "compacted"
@@ -56,7 +54,9 @@ def subagent_start(context: Context, payload: Payload) -> Answer:
 
 
 def prompt(context: Context, payload: Payload) -> Answer:
+    from morrow.hosts.chat_syntax import parse_request
     from morrow.service.recall import recall
+    from morrow.transcripts.typed import typed_text
 
     text = str(payload.get("prompt") or "")
     note_host(context, context.actor.via, "fired")
