@@ -9,7 +9,7 @@ import re
 import statistics
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -50,7 +50,9 @@ class Stage:
         home.embed(str(size))
         self.transcript = self._write_transcripts(data, size // 10)
         run(["git", "init", "--bare", root / "remote.git"], root, home.environment)
-        names, numbers = cycle(note.name for note in notes), count()
+        # A dream merges verbatim twins, so one of those may be gone by the time it is named.
+        copies = Counter(note.body for note in notes)
+        names, numbers = cycle(note.name for note in notes if copies[note.body] == 1), count()
         prompts = cycle(prompt["prompt"] for prompt in read_lines(data / "recall.jsonl"))
         self._values: dict[str, Callable[[], object]] = {
             "note": lambda: next(names),

@@ -235,3 +235,10 @@ def test_the_same_text_under_another_description_is_not_merged_unasked(world, ow
         owner.remember("Never deploy on Fridays", name=service, description=f"Deploys of {service}")
     dream(world, model="none")
     assert (len(owner.list()), len(owner.inbox())) == (2, 1)
+
+
+def test_many_dead_links_are_mended_over_several_dreams(world, owner):
+    save(owner, **{f"note-{number}": f"Fact {number}: see [[gone]]." for number in range(25)})
+    for _ in range(3):
+        dream(world, model="none")
+    assert sorted(len(proposal.change.edits) for proposal in owner.inbox()) == [5, 20]

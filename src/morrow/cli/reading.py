@@ -13,7 +13,7 @@ from morrow.formats.note import one_line
 from morrow.model.note import Listing
 from morrow.service.context import Context
 from morrow.service.reading import list_notes, read_note
-from morrow.service.views import View, found_view, listing_view, note_view
+from morrow.service.views import View, found_views, listing_view, note_view
 
 
 @command("list")
@@ -46,7 +46,7 @@ def search_command(
     from morrow.service.search import search
 
     found = search(context, text_of(query), limit=limit, scope=scope, kind=kind)
-    views = [found_view(context, match, explain=explain) for match in found]
+    views = found_views(context, found, explain=explain)
     if output.emitted(views):
         return
     if not views:

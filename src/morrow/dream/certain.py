@@ -9,13 +9,12 @@ from datetime import datetime
 from morrow.dream.plan import Rank, Step
 from morrow.dream.tidy import joined, most_trusted, replaced_names, retired
 from morrow.formats import frontmatter
-from morrow.formats.links import link_targets, relink
+from morrow.formats.links import relink
 from morrow.formats.note import revise
 from morrow.model.change import Change, Edit
 from morrow.model.names import name_key
 from morrow.model.note import NOTE_TYPES, Note
 from morrow.model.times import has_expired
-from morrow.model.words import some_of
 
 UNUSED_DAYS = 90
 
@@ -65,15 +64,14 @@ def dead_links(notes: Iterable[Note], reachable: Sequence[Note]) -> Iterator[Ste
     def unlinked(link: re.Match[str]) -> str:
         return link["target"] if link["target"] and is_dead(link["target"].removesuffix(".md")) else link[0]
 
-    edits, dead = [], set()
+    edits = []
     for note in notes:
         pieces = _CODE_BLOCK.split(note.body)
         pieces[::2] = [_WIKI_LINK.sub(unlinked, relink(prose, new_target)) for prose in pieces[::2]]
         if (body := "".join(pieces)) != note.body:
             edits.append(Edit(note.path, note.text, revise(note.text, body=body)))
-            dead |= set(link_targets(note.body)) - set(link_targets(body))
     if edits:
-        yield Step(Change("update", tuple(edits), f"Mends dead links: {some_of(sorted(dead))}."), Rank.LINKS)
+        yield Step(Change("update", tuple(edits), "Mends dead links."), Rank.LINKS)
 
 
 def _stands_unused(note: Note) -> bool:

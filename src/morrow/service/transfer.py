@@ -16,7 +16,7 @@ from morrow.model.names import name_key, safe_name
 from morrow.model.note import Note
 from morrow.model.words import counted
 from morrow.safety.flags import flags
-from morrow.service.citations import verify
+from morrow.service.citations import warnings
 from morrow.service.commit import commit
 from morrow.service.context import Context
 from morrow.service.purge import was_purged
@@ -85,7 +85,7 @@ def import_stores(context: Context, stores: list[tuple[Path, str | None]]) -> Im
         report.id = commit(context, "import", f"Import {counted(len(files), 'note')}", files).id
         # So that no hook has to index an imported note, or load git for it.
         notes_index(context)
-        verify(context)
+        warnings(context, list(placed.values()))
     return report
 
 

@@ -1,6 +1,7 @@
 """Results as JSON values, the same through every front end."""
 
 import difflib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from morrow.formats.note import parse_note
@@ -64,15 +65,17 @@ def verdict_view(verdict: "Verdict") -> View:
     }
 
 
-def found_view(context: Context, found: "Found", *, explain: bool = False) -> View:
-    note, hit = found
-    view = listing_view(note) | {"passage": hit.passage, "age": age(note.updated, context.clock())}
-    warning = warnings(context, [note])[note.path]
-    view |= {"score": round(hit.score, 3), "warning": warning, "stale": warning.startswith("stale")}
-    if explain:
-        parts = {part: round(value, 3) for part, value in hit.explain.items()}
-        view["explain"] = parts | {"terms": list(hit.terms), "fits_a_prompt": hit.fits}
-    return view
+def found_views(context: Context, found: Sequence["Found"], *, explain: bool = False) -> list[View]:
+    warned, now, views = warnings(context, [note for note, _ in found]), context.clock(), []
+    for note, hit in found:
+        view = listing_view(note) | {"passage": hit.passage, "age": age(note.updated, now)}
+        warning = warned[note.path]
+        view |= {"score": round(hit.score, 3), "warning": warning, "stale": warning.startswith("stale")}
+        if explain:
+            parts = {part: round(value, 3) for part, value in hit.explain.items()}
+            view["explain"] = parts | {"terms": list(hit.terms), "fits_a_prompt": hit.fits}
+        views.append(view)
+    return views
 
 
 def proposal_view(proposal: Proposal) -> View:

@@ -1,9 +1,11 @@
 """The drives that a server holds open, and whose turn it is on each."""
 
+import asyncio
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cache
 
 import anyio
 
@@ -15,6 +17,9 @@ from morrow.web.tokens import Grant
 MAX_OPEN = 64
 # A drive does one thing at a time, so more threads would only wait, and starve the other drives.
 _THREADS_EACH = 2
+# Python runs one thread at a time. Many would spend more on handing over than on their work.
+_RUNNING = 2
+_HEAD_START_SECONDS = 0.1
 
 
 @dataclass
@@ -31,6 +36,7 @@ class Drives:
         self._open_drive = open_drive
         self._most = most
         self._open: OrderedDict[str, _Open] = OrderedDict()
+        self._running = asyncio.Semaphore(_RUNNING)
 
     def names(self) -> list[str]:
         return list(self._open)
@@ -43,11 +49,23 @@ class Drives:
         self._open.move_to_end(grant.drive)
         drive.requests += 1
         try:
-            async with drive.turns:
+            async with drive.turns, self._head_start():
                 yield Caller(drive.context.anew(grant.actor), bool(grant.project), grant.project)
         finally:
             drive.requests -= 1
             self._close_down_to(self._most)
+
+    @asynccontextmanager
+    async def _head_start(self) -> AsyncIterator[None]:
+        """Let few requests run at once, but let none that is slow hold up the rest."""
+        await self._running.acquire()
+        release = cache(self._running.release)
+        timer = asyncio.get_running_loop().call_later(_HEAD_START_SECONDS, release)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            release()
 
     def close(self) -> None:
         self._close_down_to(0)

@@ -9,7 +9,7 @@ from morrow.service.context import Context
 from morrow.service.remember import Draft
 from morrow.service.views import (
     View,
-    found_view,
+    found_views,
     listing_view,
     log_view,
     note_view,
@@ -28,7 +28,7 @@ def search_notes(
 ) -> list[View]:
     """The best matches first, as `morrow search --json` gives them."""
     found = search.search(context, query, limit=limit, scope=scope, kind=type)
-    return [found_view(context, match) for match in found]
+    return found_views(context, found)
 
 
 def read(context: Context, name: str, scope: str | None = None) -> View:

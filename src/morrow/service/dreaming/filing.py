@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from morrow.database import transaction
 from morrow.dream import learn
@@ -30,6 +31,8 @@ from morrow.service.views import diff_lines
 
 # So many removals, if they are over a third of their scope, are pointed out and always wait.
 MASS_LOSS = 5
+# More notes than this in one proposal would not be read. The rest wait for a later dream.
+MOST_MENDED = 20
 
 
 def file_plan(dream: Dream, plan: Plan, marks: Json) -> None:
@@ -170,7 +173,8 @@ def _not_offered_yet(dream: Dream, step: Step, marks: Json) -> Step | None:
         return not offered
 
     if change.action == "update":
-        edits = tuple(edit for edit in change.edits if is_new(Rank(step.rank).name, [edit]))
+        new = (edit for edit in change.edits if is_new(Rank(step.rank).name, [edit]))
+        edits = tuple(islice(new, MOST_MENDED if step.rank == Rank.LINKS else None))
     elif change.action != "delete" and len(change.edits) == 1:
         edits = change.edits if is_new(repr(change.sources), change.edits) else ()
     else:
