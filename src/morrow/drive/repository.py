@@ -1,5 +1,6 @@
 """The drive's git repository. Bytes go in exactly as given, whatever the owner's git settings say."""
 
+import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -18,6 +19,8 @@ BRANCH = "main"
 # A git lock this old belongs to a killed process: no command on a drive holds one for so long.
 STALE_LOCK_SECONDS = 2.0
 _CACHED_BYTES = 8 * 2**20
+# Git would unpack fewer.
+_FEWEST_TO_PACK = 100
 _IGNORED = ".*\n*~\n*#\n"
 
 
@@ -105,6 +108,12 @@ class Repository:
 
     def store(self, files: Mapping[str, bytes | None]) -> dict[str, str]:
         """Each file's blob id, "" for None."""
+        if len(files) >= _FEWEST_TO_PACK:
+            from morrow.drive.git_program import Git, GitFailed
+
+            # Only a short cut: whatever is still missing is stored below.
+            with suppress(GitFailed):
+                Git(self.git_folder.parent, os.environ).store_as_pack(filter(None, files.values()))
         blobs = {
             path: "" if data is None else str(self.git.create_blob(data)) for path, data in files.items()
         }

@@ -93,8 +93,9 @@ class Query:
         best = min(chains, key=lambda chain: (len(chain), sum(row.fact.rank for row in chain)), default=[])
         return self._graph(best, [start, end])
 
-    def everything(self) -> Graph:
-        rows = sorted(self._rows("1"), key=_order)
+    def everything(self, most_facts: int = -1) -> Graph:
+        """Past `most_facts`, the least deliberate are left out."""
+        rows = sorted(self._rows("1", most_facts, "ORDER BY rank"), key=_order)
         notes = [row.edge.subject for row in rows if row.edge.relation == STATES]
         return self._graph([row for row in rows if row.edge.relation not in (STATES, ALIAS)], notes)
 

@@ -5,7 +5,6 @@ Git goes first. If the process dies after that, `settle` finishes the files, jou
 
 import sqlite3
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from datetime import datetime
 
 from morrow.cache.catalog import Catalog
@@ -29,9 +28,6 @@ from morrow.timing import phase
 
 # Bytes are another tool's file that is not text; None deletes a file.
 Files = Mapping[str, str | bytes | None]
-
-# Git would unpack fewer.
-_MANY_FILES = 100
 
 
 def commit(
@@ -65,8 +61,6 @@ def commit(
                 catalog_files(storage.catalog, files)
                 files = {**files, **_fresh_indexes(storage, files)}
             with phase("git"):
-                if len(files) >= _MANY_FILES:
-                    _store_as_pack(context, files)
                 recorded = _commit_to_git(storage, operation, files, when, merged)
             with phase("files"):
                 stamps = _write_files(storage, files, only_missing=kind == "start")
@@ -136,15 +130,6 @@ def refuse_overwriting(storage: Storage, paths: Iterable[str]) -> None:
 
 def as_bytes(text: str | bytes | None) -> bytes | None:
     return text.encode("utf-8") if isinstance(text, str) else text
-
-
-def _store_as_pack(context: Context, files: Files) -> None:
-    """Only a short cut: the commit stores whatever it finds missing."""
-    from morrow.drive.git_program import Git, GitFailed
-
-    git = Git(context.storage.worktree.root, context.environment.variables)
-    with suppress(GitFailed):
-        git.store_as_pack(filter(None, map(as_bytes, files.values())))
 
 
 def _commit_to_git(

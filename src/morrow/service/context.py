@@ -12,7 +12,7 @@ from morrow.config.settings import Settings, load_settings
 from morrow.model.change import Actor
 from morrow.model.errors import InvalidInput, NotAllowed
 from morrow.model.layout import MOUNT_PARENT, USER_FOLDER, scope_of
-from morrow.model.note import Source
+from morrow.model.note import Note, Source
 from morrow.model.times import Clock, time_text, utc_now
 from morrow.service.storage import Storage
 
@@ -35,6 +35,8 @@ class Context:
         self.was_settled = False
         # A sync's own changes do not call for another.
         self.syncing = False
+        # By path and revision, for a request that goes over all notes many times.
+        self.parsed: dict[tuple[str, str], Note] = {}
         self._also_allowed: set[str] = set()
 
     def anew(self, actor: Actor | None = None) -> "Context":

@@ -23,6 +23,7 @@ from morrow.timing import phase
 
 MAX_DEPTH = 4
 MAX_EDGES = 5_000
+_FACTS_TO_DRAW_FROM = 25_000
 
 
 @reading
@@ -47,7 +48,7 @@ def path_between(context: Context, start: str, end: str, *, as_of: str = "") -> 
 def overview(context: Context, *, as_of: str = "", limit: int | None = 60) -> Graph:
     """The `limit` nodes most worth drawing; with None, the whole graph."""
     with _query(context, as_of) as query:
-        graph = query.everything()
+        graph = query.everything() if limit is None else query.everything(_FACTS_TO_DRAW_FROM)
     return graph if limit is None else most_connected(graph, limit)
 
 

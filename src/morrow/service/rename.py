@@ -42,16 +42,19 @@ def rename(
 
 def move_to(context: Context, note: Note, path: str) -> Outcome:
     text = note.text if name_of(path) == note.name else revise(note.text, {"name": name_of(path)})
-    edits = (Edit(path, None, text), Edit(note.path, note.text, None), *link_edits(context, note.path, path))
+    links = link_edits(context, note.path, path, context.storage.catalog.texts_holding(note.name))
+    edits = (Edit(path, None, text), Edit(note.path, note.text, None), *links)
     return submit(context, Change("update", edits, sources=context.sources()), kind="rename")
 
 
-def link_edits(context: Context, old_path: str, new_path: str, besides: Iterable[str] = ()) -> list[Edit]:
-    """Edits that point every link to one note at another."""
+def link_edits(
+    context: Context, old_path: str, new_path: str, texts: Iterable[tuple[str, str]]
+) -> list[Edit]:
+    """Edits that point every link to one note at another. `texts` are the paths and texts that may hold one."""
     catalog, name = context.storage.catalog, name_of(old_path)
-    skipped, visible = {old_path, new_path, *besides}, context.folders()
+    skipped, visible = {old_path, new_path}, context.folders()
     edits = []
-    for path, text in catalog.texts_holding(name):
+    for path, text in texts:
         folder = folder_of(path)
         if (
             path in skipped

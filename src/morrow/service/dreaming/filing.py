@@ -1,6 +1,7 @@
 """Taking a dream's plan through the screen and the review table. The caller holds the write lock."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -8,13 +9,14 @@ from morrow.database import transaction
 from morrow.dream import learn
 from morrow.dream.plan import Lesson, Plan, Rank, Step
 from morrow.dream.tidy import digest
+from morrow.formats.links import link_targets
 from morrow.formats.merge import merge_note
 from morrow.formats.note import join_sources, parse_note, revise
 from morrow.journal import dreams, proposals
 from morrow.model.change import Change, Edit, Proposal
 from morrow.model.errors import InvalidInput, SecretRefused
-from morrow.model.layout import folder_of, note_path
-from morrow.model.names import slug
+from morrow.model.layout import folder_of, name_of, note_path
+from morrow.model.names import name_key, slug
 from morrow.model.note import Source
 from morrow.model.words import counted
 from morrow.service.commit import commit
@@ -204,11 +206,17 @@ def _with_links(context: Context, steps: list[Step]) -> Iterator[Step]:
     """Links follow a merge. Those in notes that other changes touch are left to a later dream's mending."""
     touched = {edit.path for step in steps for edit in step.change.edits}
     touched |= paths_in_review(context) if steps else set()
+    linking: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    if any(edit.after is None for step in steps for edit in step.change.edits[1:]):
+        for path, text in context.storage.catalog.texts_holding("]"):
+            for target in link_targets(text):
+                linking[name_key(target.rpartition("/")[2])][path] = text
     for step in steps:
         kept, *others = step.change.edits
         links: list[Edit] = []
         for gone in (edit for edit in others if edit.after is None):
-            links += link_edits(context, gone.path, kept.path, touched)
+            texts = linking[name_key(name_of(gone.path))].items()
+            links += link_edits(context, gone.path, kept.path, (t for t in texts if t[0] not in touched))
             touched |= {edit.path for edit in links}
         yield step._replace(change=step.change._replace(edits=(*step.change.edits, *links)))
 

@@ -18,8 +18,10 @@ UNDECIDED: tuple[ProposalStatus, ...] = (*proposals.WAITING, "held")
 
 @reading
 def notes_in(context: Context, folders: Sequence[str]) -> list[Note]:
-    catalog = context.storage.catalog
-    return [note for listing in catalog.listings(folders) if (note := load_note(catalog, listing.path))]
+    catalog, parsed = context.storage.catalog, context.parsed
+    keys = [(listing.path, listing.revision) for listing in catalog.listings(folders)]
+    parsed |= {key: note for key in keys if key not in parsed and (note := load_note(catalog, key[0]))}
+    return [parsed[key] for key in keys if key in parsed]
 
 
 @reading
