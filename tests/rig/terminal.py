@@ -35,12 +35,7 @@ class Terminal:
         for key in step.get("keys", []):
             self._press(key)
         deadline = time.monotonic() + step.get("timeout", 30)
-        redraw_at = deadline - step.get("timeout", 30) / 2
         while not re.search(step.get("wait", ""), self._screen()):
-            if time.monotonic() > redraw_at:
-                # OpenCode sometimes leaves a frame half drawn. A new size makes it draw everything again.
-                self._tmux("resize-window", "-D")
-                redraw_at = deadline
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{step['wait']!r} never appeared on this screen:\n{self._screen()}")
             time.sleep(0.2)

@@ -29,7 +29,8 @@ export const Morrow = async ({ client, directory }) => {
   const hook = async (event, id, fields = {}, timeout = HOOK_MILLISECONDS) => {
     const agent_id = sessions.get(id)?.isSubagent ? id : undefined
     const answer = await run({ hook_event_name: event, session_id: id, cwd: directory, agent_id, ...fields }, timeout)
-    if (answer.systemMessage) tell(answer.systemMessage)
+    const untold = sessions.get(id)?.untold
+    if (answer.systemMessage) untold ? untold.push(answer.systemMessage) : tell(answer.systemMessage)
     return { ...answer, ...answer.hookSpecificOutput }
   }
 
@@ -37,6 +38,8 @@ export const Morrow = async ({ client, directory }) => {
     const found = await client.session.get({ path: { id } }).catch(() => ({}))
     // A session that cannot be looked up is not taken for the owner's.
     const session = { isSubagent: !found.data || Boolean(found.data.parentID) }
+    // A toast that comes before the session's view is drawn behind its messages, so the first ones wait for the turn.
+    session.untold = []
     sessions.set(id, session)
     session.brief = hook(session.isSubagent ? "SubagentStart" : "SessionStart", id, { source: "startup" })
     await session.brief
@@ -100,6 +103,10 @@ export const Morrow = async ({ client, directory }) => {
       if (!session) return
       if (type === "session.compacted") session.brief = hook("SessionStart", id, { source: "compact" })
       if (type === "session.error") session.interrupted = true
+      if (type === "session.idle" && session.untold) {
+        if (session.untold.length) tell(session.untold.join("\n"))
+        session.untold = undefined
+      }
       if (type === "session.idle" && !session.isSubagent && !session.interrupted) await endTurn(id)
     },
 
