@@ -4,7 +4,18 @@
 
 from morrow.api.method import Limit
 from morrow.model.note import NoteType
-from morrow.service import brief, citations, forget, history, reading, recall, remember, rename, search
+from morrow.service import (
+    brief,
+    citations,
+    forget,
+    history,
+    reading,
+    recall,
+    remember,
+    rename,
+    search,
+    use_case,
+)
 from morrow.service.context import Context
 from morrow.service.remember import Draft
 from morrow.service.views import (
@@ -23,6 +34,7 @@ def list_notes(context: Context, scope: str | None = None, type: NoteType | None
     return [listing_view(note) for note in reading.list_notes(context, scope=scope, kind=type)]
 
 
+@use_case.reading
 def search_notes(
     context: Context, query: str, limit: Limit = 10, scope: str | None = None, type: NoteType | None = None
 ) -> list[View]:
