@@ -99,7 +99,7 @@ def report_verdicts(clone: Path, pairs: int, gap: int) -> None:
 def report_hook(clone: Path, home: Path) -> None:
     """Three notes, each citing the longest of the files."""
     path = max(
-        git(clone, "ls-files", "*.py", "*.[jt]s", "*.go", "*.rs").splitlines(),
+        git(clone, "ls-files", "*.py", "*.[jt]s", "*.go", "*.rs", ":!*.min.js").splitlines(),
         key=lambda p: (clone / p).stat().st_size,
     )
     numbers = Lines((clone / path).read_bytes()).numbers
