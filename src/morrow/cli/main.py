@@ -89,11 +89,11 @@ class _Root(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            from morrow.config.environment import given_home
+            from morrow.config.environment import SCREEN_CACHE, given_home
             from morrow.safety.secrets import Scanner
 
             home = given_home(ctx.params.get("home"))
-            scanner = Scanner(cache=home / "cache" / "screen" if home.is_dir() else None)
+            scanner = Scanner(cache=home / SCREEN_CACHE if home.is_dir() else None)
             raise click.UsageError(scanner.mask(error.format_message()), error.ctx) from None
         except BrokenPipeError:
             raise

@@ -21,9 +21,11 @@ class Checkout(NamedTuple):
 
 def find_checkout(folder: Path, user_home: Path) -> Checkout | None:
     """A dotfiles repository at the home folder does not make everything below it one project."""
+    if checkout := checkout_at(folder):
+        return checkout
     home = Path(os.path.realpath(user_home))
-    for root in (folder, *folder.parents):
-        if root != folder and root == home:
+    for root in folder.parents:
+        if root == home:
             break
         if checkout := checkout_at(root):
             return checkout

@@ -17,6 +17,7 @@ HOST_VARIABLES = {
 }
 HOSTS = tuple(HOST_VARIABLES)
 
+SCREEN_CACHE = "cache/screen"
 CHECKOUTS_FOLDER = "checkouts"
 CHECKOUT_PROJECT_FILE = ".git/morrow-project"
 

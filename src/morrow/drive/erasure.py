@@ -30,6 +30,9 @@ class Purge(NamedTuple):
     def digest(self, data: bytes) -> str:
         return hashlib.sha256(self.id.encode() + data).hexdigest()[:32]
 
+    def is_version(self, path: str, blob: str) -> bool:
+        return bool(blob) and self.digest(version_key(path, blob)) in self.digests
+
     def find_in(self, texts: Iterable[bytes]) -> str | None:
         """The purged string, if one of `texts` holds it."""
         for data in texts:
@@ -88,7 +91,7 @@ class NoteEraser:
         descended = {t for t in touches if (t.path, t.before) in self.versions}
         renamed = "\nMorrow-Kind: rename\n" in commit.message and any(not t.after for t in descended)
         dropped = descended | {
-            t for t in touches if (renamed and not t.before) or self.is_version(t.path, t.after)
+            t for t in touches if (renamed and not t.before) or self._purge.is_version(t.path, t.after)
         }
         self.versions |= {(t.path, t.after) for t in dropped if t.after}
         self._names = [name_of(touch.path) for touch in dropped]
@@ -103,9 +106,6 @@ class NoteEraser:
     def subject(self, subject: str) -> str:
         names = any_of(self._names).pattern
         return re.sub(rf"(?<= )(?:{names})(?=[ ,]|$)", "a purged note", subject) if self._names else subject
-
-    def is_version(self, path: str, blob: str) -> bool:
-        return bool(blob) and self._purge.digest(version_key(path, blob)) in self._purge.digests
 
     def _unlisted(self, blob: str, paths: list[str]) -> str:
         data = self._repository.blob(blob) if paths else b""

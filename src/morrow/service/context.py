@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from morrow.config.checkout import find_checkout
-from morrow.config.environment import Environment
+from morrow.config.environment import SCREEN_CACHE, Environment
 from morrow.config.project import Project, identify
 from morrow.config.settings import Settings, load_settings
 from morrow.model.change import Actor
@@ -66,12 +66,12 @@ class Context:
 
         known = known_secrets(self.environment.variables, self.project.root)
         allowed = {*self.settings.allowed_secrets, *self._also_allowed}
-        return Scanner(known, allowed, self.environment.base / "cache" / "screen")
+        return Scanner(known, allowed, self.environment.base / SCREEN_CACHE)
 
     def also_allow(self, fingerprints: set[str]) -> None:
         """False alarms that the owner allowed on another machine."""
         self._also_allowed = fingerprints
-        self.reread_settings()
+        vars(self).pop("scanner", None)
 
     def reread_settings(self) -> None:
         for derived in ("settings", "scanner", "mounts"):

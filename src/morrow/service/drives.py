@@ -62,10 +62,10 @@ def use_drive(context: Context, name: str) -> None:
         return
     # A plain folder has nowhere to keep a mark, so it gets a rule.
     base, here = environment.base, str(environment.cwd)
-    rules = {
-        drive: rule._replace(folders=(*(f for f in rule.folders if f != here), *[here] * (drive == name)))
-        for drive, rule in read_rules(base).items()
-    }
+    rules = read_rules(base)
+    for drive, rule in rules.items():
+        others = tuple(folder for folder in rule.folders if folder != here)
+        rules[drive] = rule._replace(folders=(*others, here) if drive == name else others)
     above = (drive for drive, rule in rules.items() if any(map(environment.cwd.is_relative_to, rule.folders)))
     if name == DEFAULT_DRIVE and (other := next(above, None)):
         raise InvalidInput(

@@ -48,8 +48,9 @@ def path_between(context: Context, start: str, end: str, *, as_of: str = "") -> 
 def overview(context: Context, *, as_of: str = "", limit: int | None = 60) -> Graph:
     """The `limit` nodes most worth drawing; with None, the whole graph."""
     with _query(context, as_of) as query:
-        graph = query.everything() if limit is None else query.everything(_FACTS_TO_DRAW_FROM)
-    return graph if limit is None else most_connected(graph, limit)
+        if limit is None:
+            return query.everything()
+        return most_connected(query.everything(_FACTS_TO_DRAW_FROM), limit)
 
 
 @contextmanager

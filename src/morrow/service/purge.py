@@ -74,12 +74,13 @@ def plan_note_purge(context: Context, name: str, scope: str | None) -> Purge:
 def _meant_by(context: Context, name: str, folders: list[str]) -> list[str]:
     """The last path of each note of that name, narrowest first. A doubt is refused, since a purge is final."""
     journal, catalog = context.storage.journal, context.storage.catalog
-    once = {
-        operations.followed(journal, touch.path)
+    touched = {
+        touch.path
         for operation in operations.touching(journal, folders, name)
         for touch in operations.touches(journal, operation.id)
         if name_key(name_of(touch.path)) == name_key(name) and folder_of(touch.path) in folders
     }
+    once = {operations.followed(journal, path) for path in touched}
     live = [note.path for note in catalog.named(name, folders)]
     paths = [path for path in {*once, *live} if name_key(name_of(path)) == name_key(name)]
     paths.sort(key=lambda path: ([*folders, folder_of(path)].index(folder_of(path)), path not in live))
@@ -103,9 +104,7 @@ def was_purged(context: Context, path: str, text: str) -> bool:
     """Whether this is a version of a purged note, or holds a purged string."""
     data = text.encode("utf-8")
     return any(
-        purge.find_in([data])
-        if purge.length
-        else purge.digest(erasure.version_key(path, Repository.id_of(data))) in purge.digests
+        purge.find_in([data]) if purge.length else purge.is_version(path, Repository.id_of(data))
         for purge in known_purges(context)
     )
 

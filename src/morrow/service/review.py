@@ -6,7 +6,8 @@ from morrow.formats.note import parse_note, redescribed, revise
 from morrow.journal import notices, operations, proposals
 from morrow.model.change import Change, Edit, Outcome, Proposal, ProposalStatus
 from morrow.model.errors import InvalidInput, NotAllowed, NotFound, Stale
-from morrow.model.layout import INDEX_NAME, folder_of, index_path, is_external
+from morrow.model.layout import INDEX_NAME, USER_FOLDER, folder_of, index_path, is_external
+from morrow.model.note import Note
 from morrow.service.commit import commit, committed_text
 from morrow.service.context import Context
 from morrow.service.rebase import rebased
@@ -111,7 +112,8 @@ def reject(context: Context, proposal_id: str) -> Outcome:
         verb = "Rejected and withdrew"
     elif proposal.status != "rejected":
         set_status(context, proposal, "rejected")
-        _drop_bullet(context, proposal)
+        if proposal.change.action == "create" and not is_external(note.path):
+            _drop_bullet(context, note)
         release_held(context)
     receipt = f"{verb} {_PROPOSED[proposal.change.action]} {label(note)}"
     return Outcome("saved", proposal.id, note.name, note.scope, receipt)
@@ -137,15 +139,13 @@ def release_held(context: Context) -> None:
             set_status(context, proposal, "pending")
 
 
-def _drop_bullet(context: Context, proposal: Proposal) -> None:
+def _drop_bullet(context: Context, note: Note) -> None:
     """A note that was offered for another tool's bullet in an index takes the bullet with it."""
-    note, files = subject_of(proposal.change), {}
-    if proposal.change.action != "create" or is_external(note.path):
-        return
-    for path in (INDEX_NAME, index_path(folder_of(note.path))):
+    folder, files = folder_of(note.path), {}
+    for path in [INDEX_NAME, index_path(folder)] if folder == USER_FOLDER else [index_path(folder)]:
         text = committed_text(context.storage, path) or ""
         kept = index.without_facts(text, lambda fact: storable(context, fact) == note.body)
-        if kept != text and folder_of(path) == folder_of(note.path):
+        if kept != text:
             files[path] = kept
     if files:
         commit(context, "tidy", f"Drop the rejected {note.name} from its index", files)

@@ -7,7 +7,6 @@ from morrow.formats.note import parse_note
 from morrow.model.errors import InvalidInput
 from morrow.model.layout import folder_of
 from morrow.model.note import NOTE_TYPES, Listing
-from morrow.model.words import well_formed
 from morrow.search.document import Document, Hit
 from morrow.search.index import Index
 from morrow.service.context import Context
@@ -61,7 +60,6 @@ def search_in(
         embed_soon(context, _RETRY_EMBEDDING_SECONDS)
     hidden = {*exclude, *withheld(context, folders)}
     with phase("rank"):
-        query = well_formed(query)
         hits = index.search(query, folders, kinds=kinds, exclude=hidden, limit=limit)
     return [Found(note, hit) for hit in hits if (note := catalog.listing(hit.key))]
 

@@ -112,17 +112,19 @@ def attributed(change: Change, origin: Origin) -> dict[str, str | None]:
     files: dict[str, str | None] = {}
     for position, (path, _, after) in enumerate(change.edits):
         files[path] = after
-        if not (note := _note(path, after)):
-            continue
-        is_subject, vouched = position == 0, origin
-        for old in earlier:
-            if old.substance == note.substance or (old.path == path and not is_subject):
-                approves_as_it_is = is_subject and origin == "approved" and not old.verified
-                vouched = origin if approves_as_it_is else old.origin
-                break
-        if note.origin != vouched:
-            files[path] = revise(note.text, {"origin": vouched})
+        if note := _note(path, after):
+            vouched = _vouched(note, earlier, origin, is_subject=position == 0)
+            if note.origin != vouched:
+                files[path] = revise(note.text, {"origin": vouched})
     return files
+
+
+def _vouched(note: Note, earlier: Sequence[Note], origin: Origin, *, is_subject: bool) -> Origin:
+    for old in earlier:
+        if old.substance == note.substance or (old.path == note.path and not is_subject):
+            approves_as_it_is = is_subject and origin == "approved" and not old.verified
+            return origin if approves_as_it_is else old.origin
+    return origin
 
 
 def saved(operation_id: str, verb: str, note: Note) -> Outcome:

@@ -130,12 +130,12 @@ def _cleaned(context: Context, foreign: ForeignNote, folder: str, store: Path, r
 
 
 def _place(context: Context, note: Note, placed: dict[str, Note], report: ImportReport) -> None:
+    if was_purged(context, note.path, note.text):
+        raise InvalidInput("you purged it, or a string in it")
     catalog = context.storage.catalog
     held = next((load_note(catalog, n.path) for n in catalog.named(note.name, [folder_of(note.path)])), None)
     held = placed.get(name_key(note.path), held)
     last = _last_imported(context, note)
-    if was_purged(context, note.path, note.text):
-        raise InvalidInput("you purged it, or a string in it")
     if (held and _same(held, note)) or (last and _same(last, note)):
         (report.unchanged if held else report.forgotten).append(note.name)
     elif held is None or (last and held.text == last.text):

@@ -112,11 +112,9 @@ def _revert(context: Context, steps: Sequence[Step]) -> Outcome:
     summary = first.summary if whole else f"{counted(len(names), 'note')}: {some_of(names)}"
     operation = commit(context, "undo", f"Undo: {summary}", files, undoes=tuple(step[0].id for step in steps))
     scopes = ", ".join(sorted({scope_of(folder_of(path)) for path in files}))
-    return Outcome("saved", operation.id, names[0], scopes, f"{_receipt(summary)} ({scopes})")
-
-
-def _receipt(summary: str) -> str:
-    return f"Redid: {summary.removeprefix('Undo: ')}" if summary.startswith("Undo: ") else f"Undid: {summary}"
+    is_redo = whole and first.kind == "undo"
+    done = f"Redid: {summary.removeprefix('Undo: ')}" if is_redo else f"Undid: {summary}"
+    return Outcome("saved", operation.id, names[0], scopes, f"{done} ({scopes})")
 
 
 def _reverted(path: str, current: str | None, before: str | None, after: str | None) -> str | None:

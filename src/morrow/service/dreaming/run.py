@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
+from morrow.config.environment import SCREEN_CACHE
 from morrow.config.project import read_registry, registered_project
 from morrow.dream.questions import SCHEMAS, BadAnswer, Question
 from morrow.formats.delivery import size
@@ -106,7 +107,7 @@ def run_dream(
     model = model or settings.dream_model or NO_MODEL
     if everywhere or folders or model not in (NO_MODEL, settings.dream_model):
         context.require_owner("choose a dream's model, projects or folders")
-    variables, cache = context.environment.variables, context.environment.base / "cache" / "screen"
+    variables, cache = context.environment.variables, context.environment.base / SCREEN_CACHE
     backend = None if model == NO_MODEL else backend_for(model, variables, settings.dream_base_url, cache)
     dreamers = list(_everywhere(context, model)) if everywhere else [agenda.as_dream(context, model)]
     with only_dream(context):
