@@ -165,6 +165,12 @@ def test_completion_offers_note_names(world, owner):
     assert world.run(env=asking).stdout == "plain,staging\n"
 
 
+@pytest.mark.parametrize("word", ["ls", "help"])
+def test_completion_after_a_word_that_is_no_command_does_not_fail(world, word):
+    asking = {"_MORROW_COMPLETE": "bash_complete", "COMP_WORDS": f"morrow {word} rem", "COMP_CWORD": "2"}
+    assert world.run(env=asking).stdout == "plain,remember\n"
+
+
 def test_timing_goes_to_standard_error(world):
     phases = re.findall(
         r"timing: (\w+) [\d.]+ ms", world.run("remember", "x", env={"MORROW_TIMING": "1"}).stderr

@@ -139,3 +139,12 @@ def test_importing_again_does_not_bring_back_what_was_purged(world, words):
     world.run("purge", *words, "--yes")
     assert "you purged it" in world.run("import", store).stderr
     assert not world.holds(PRIVATE)
+
+
+def test_a_hard_linked_note_is_restored(world):
+    world.run("remember", "Kept", "--scope", "user")
+    (world.drive / "user/.copy").hardlink_to(world.drive / "user/kept.md")
+    world.run("backup", backup := world.root / "backup.tar.gz")
+    world.run("restore", backup, "--yes")
+    assert (world.drive / "user/kept.md").is_file()
+    assert world.is_clean()

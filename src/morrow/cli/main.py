@@ -60,6 +60,8 @@ class _Root(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
         if args[0] == "help":
             if not args[1:]:
                 click.echo(ctx.get_help())
@@ -67,7 +69,7 @@ class _Root(click.Group):
             args = [*args[1:], "--help"]
         if meant := _MEANT.get(args[0]):
             raise click.UsageError(f"No such command {args[0]!r}. Did you mean {meant!r}?", ctx)
-        if args[0] not in _MODULES and not ctx.resilient_parsing:
+        if args[0] not in _MODULES:
             raise click.NoSuchCommand(args[0], possibilities=list(_MODULES), ctx=ctx)
         return super().resolve_command(ctx, args)
 

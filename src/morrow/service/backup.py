@@ -76,7 +76,7 @@ def _unpack(source: Path, folder: Path) -> None:
                 if not target.is_relative_to(folder.resolve()):
                     raise not_ours
                 (target if member.isdir() else target.parent).mkdir(parents=True, exist_ok=True)
-                if member.isfile() and (content := tar.extractfile(member)):
+                if (member.isfile() or member.islnk()) and (content := tar.extractfile(member)):
                     with target.open("wb") as file:
                         shutil.copyfileobj(content, file)
         drive = WorkTree(folder / "drive")
@@ -86,5 +86,5 @@ def _unpack(source: Path, folder: Path) -> None:
         with closing(open_journal(folder / _JOURNAL)) as journal:
             # The backup may be restored beside its original, and two machines cannot share an id.
             state.put(journal, state.MACHINE, os.urandom(4).hex())
-    except (tarfile.TarError, EOFError, zlib.error, sqlite3.DatabaseError):
+    except (tarfile.TarError, EOFError, KeyError, zlib.error, sqlite3.DatabaseError):
         raise not_ours from None
