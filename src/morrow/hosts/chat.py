@@ -16,7 +16,7 @@ from morrow.model.commands import COMMAND_MODULES, SYNONYMS
 from morrow.model.errors import InvalidInput, MorrowError
 from morrow.service.base.context import Context
 from morrow.service.rules.promote import add_instruction
-from morrow.transcripts.chat_syntax import Request
+from morrow.transcripts.chat_syntax import ChatRequest
 
 _HELP = """commands (--user means user scope)
   /morrow NOTE  or  #NOTE     save a note; with --agents first, add it to AGENTS.md
@@ -35,7 +35,7 @@ _EVERY_NAME = sorted({*_COMMANDS, *COMMAND_MODULES, *SYNONYMS})
 _AS_A_NOTE = "To save the line as a note, start it with #note."
 
 
-def answer_request(context: Context, request: Request) -> Answer:
+def answer_request(context: Context, request: ChatRequest) -> Answer:
     owner = context.acting_as(Actor("owner", context.actor.via, context.actor.session))
     scope = "user" if "user" in request.options else None
     if request.text.lower() in ("consolidate", "dream") and not request.is_note:

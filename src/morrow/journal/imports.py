@@ -81,6 +81,11 @@ def record(
         )
 
 
+def clear_stamps(db: Connection) -> None:
+    """Have each store read as if for the first time, so that what has left it meanwhile is not forgotten."""
+    db.execute("UPDATE imported_stores SET stamp = 0")
+
+
 def note_comparison(db: Connection, store: str, link: Link) -> None:
     query = "UPDATE imported_notes SET revision = ?, reworded = ? WHERE store = ? AND key = ?"
     db.execute(query, (link.revision, link.reworded, store, link.key))

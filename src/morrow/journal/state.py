@@ -22,6 +22,11 @@ def machine(db: Connection) -> str:
     return get(db, MACHINE)
 
 
+def drop_machine(db: Connection) -> None:
+    """Give up the id, so that `machine` makes another."""
+    db.execute("DELETE FROM state WHERE key = ?", (MACHINE,))
+
+
 def host_key(host: str, event: Literal["connected", "fired"]) -> str:
     """The key for the time when `setup` last changed the host, or one of its hooks last ran."""
     return f"{host} {event}"

@@ -16,17 +16,17 @@ _CODE = (
 )
 
 
-class Request(NamedTuple):
+class ChatRequest(NamedTuple):
     text: str
     options: frozenset[str]
     is_note: bool
     """After `#`, no word is a command."""
 
 
-def parse_request(prompt: str) -> Request | None:
+def parse_request(prompt: str) -> ChatRequest | None:
     prompt = prompt.strip()
     if command := re.match(_COMMAND, prompt):
-        return Request(*_without_options(typed_text(prompt)[command.end() :]), is_note=False)
+        return ChatRequest(*_without_options(typed_text(prompt)[command.end() :]), is_note=False)
     if not prompt.startswith("#"):
         return None
     text = typed_text(prompt)[1:]
@@ -34,7 +34,7 @@ def parse_request(prompt: str) -> Request | None:
         text = text[named.end() :]
     elif not (re.match(_OPTION, text) or _reads_as_note(text)):
         return None
-    return Request(*_without_options(text), is_note=True)
+    return ChatRequest(*_without_options(text), is_note=True)
 
 
 def _reads_as_note(text: str) -> bool:

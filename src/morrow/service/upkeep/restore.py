@@ -17,9 +17,10 @@ from morrow.config.settings import SETTINGS_FILE
 from morrow.database import is_sound
 from morrow.drive.repository import Repository
 from morrow.drive.worktree import WorkTree
-from morrow.journal import state
+from morrow.journal import imports, purges, state
 from morrow.journal.schema import open_journal
 from morrow.model.errors import Damaged, MorrowError
+from morrow.model.times import local_day
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
 from morrow.service.sharing.purge.resume import finish_interrupted_purge
@@ -44,9 +45,7 @@ def restore(context: Context, source: Path) -> Path | None:
         _unpack(source, unpacked)
         # A backup without drive rules is of one drive and does not say which: it is for the one in use.
         top = base if (unpacked / DRIVES_FILE).is_file() else context.storage.home
-        kept = Path(
-            tempfile.mkdtemp(dir=top, prefix=f"before-restore-{context.clock().astimezone().date()}-")
-        )
+        kept = Path(tempfile.mkdtemp(dir=top, prefix=f"before-restore-{local_day(context.now())}-"))
         _add_drive_rules(unpacked, top)
         for folder in homes_under(unpacked):
             inside = folder.relative_to(unpacked)
@@ -85,14 +84,11 @@ def _carry_over(replaced: Storage | None, backup: Path) -> None:
     rolled_back: dict[str, str] = {}
     with closing(open_journal(backup / JOURNAL)) as journal:
         # The backup may be restored beside its original, and two machines cannot share an id.
-        state.put(journal, state.MACHINE, os.urandom(4).hex())
-        # The hosts' folders are read as if for the first time, so that what left them since is not forgotten again.
-        journal.execute("UPDATE imported_stores SET stamp = 0")
+        # The backup may be restored beside its original, and two machines cannot share an id.
+        state.drop_machine(journal)
+        imports.clear_stamps(journal)
         if replaced:
-            purges = replaced.journal.execute("SELECT id, description FROM purges ORDER BY number")
-            journal.executemany(
-                "INSERT OR IGNORE INTO purges (id, description, finished) VALUES (?, ?, 0)", purges
-            )
+            purges.carry_over(replaced.journal, journal)
             with suppress(MorrowError, GitError):
                 if head := replaced.worktree.head():
                     changes = replaced.repository.differences(WorkTree(backup / "drive").head(), head)
