@@ -7,7 +7,9 @@ from morrow.model.change import Actor, Role
 from morrow.model.history import Operation, OperationKind
 
 
-def write_message(operation: Operation, machine: str, base: str = "", machine_name: str = "") -> str:
+def write_message(
+    operation: Operation, machine: str, base: str = "", machine_name: str = "", purges: str = ""
+) -> str:
     """The summary and trailers. `base` is the commit that the change was made against, if not the parent."""
     trailers = {
         "Operation": operation.id,
@@ -22,6 +24,7 @@ def write_message(operation: Operation, machine: str, base: str = "", machine_na
         "Machine": machine,
         "Machine-Name": machine_name,
         "Base": base,
+        "Purges": purges,
     }
     # On one line each, no text can start a trailer of its own.
     lines = [f"Morrow-{key}: {one_line(value)}" for key, value in trailers.items() if value]

@@ -38,10 +38,11 @@ def commit(
     batch: str = "",
     undoes: tuple[str, ...] = (),
     merged: str = "",
+    purges: str = "",
 ) -> Operation:
     """Commit what the door let through, with fresh indexes. The caller holds the lock, on a settled drive.
 
-    `merged` is a remote's commit whose changes this one brings in.
+    `merged` is a remote's commit whose changes this one brings in. `purges` is a record of purges for it to carry.
     """
     from pygit2 import GitError
 
@@ -64,7 +65,7 @@ def commit(
                 catalog_files(storage.catalog, files)
                 files = {**files, **fresh_indexes(storage, files)}
             with phase("git"):
-                commit_id, touches = _commit_to_git(storage, operation, files, when, merged)
+                commit_id, touches = _commit_to_git(storage, operation, files, when, merged, purges)
                 if follows_own_commit:
                     storage.repository.stage(touches)
                 else:
@@ -147,14 +148,14 @@ def _record(storage: Storage, operation: Operation, commit_id: str, touches: lis
 
 
 def _commit_to_git(
-    storage: Storage, operation: Operation, files: Files, when: datetime, merged: str
+    storage: Storage, operation: Operation, files: Files, when: datetime, merged: str, purges: str
 ) -> tuple[str, list[Touch]]:
     from morrow.drive.repository import Stamp
 
     repository = storage.repository
     head, base = storage.worktree.head(), state.get(storage.journal, state.HEAD)
     message = write_message(
-        operation, state.machine(storage.journal), base if base != head else "", machine_name()
+        operation, state.machine(storage.journal), base if base != head else "", machine_name(), purges
     )
     blobs = repository.store({path: as_bytes(text) for path, text in files.items()})
     stamp = Stamp(message, f"{operation.actor.role} ({operation.actor.via})", when)
