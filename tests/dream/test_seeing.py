@@ -106,7 +106,7 @@ def test_session_with_morrow_off_is_never_dreamt(world, monkeypatch):
     with monkeypatch.context() as off:
         off.setenv("MORROW_MODE", "off")
         with world.context() as context:
-            keep_private(context.environment, "s1")
+            keep_private(context.environment, context.actor._replace(session="s1"), is_at_work=True)
     report = converse(world)
     assert (report["calls"], report["skipped"]) == (0, {"session with Morrow off or read-only": 1})
 

@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from morrow.hosts.events import answer_event
+from morrow.model.change import Actor
 from tests.fakes import github_token
 from tests.stores.own_memory import OwnMemory, note_text
 from tests.world import git, names
@@ -315,6 +317,79 @@ def test_a_note_that_the_host_wrote_in_a_read_only_session_waits(world, owner, o
     own.follow()
     [waiting] = owner.inbox()
     assert (names(owner.list()), "read-only" in waiting.why_waiting) == (["deploys"], True)
+
+
+def private_hook(world, event, mode="read-only", host="claude", cwd=None):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MORROW_MODE", mode)
+        with world.context(Actor("agent", host, f"untrusted-{host}"), cwd) as context:
+            answer_event(context, event, {})
+    # A file's clock is a tick behind.
+    time.sleep(0.02)
+
+
+@pytest.mark.parametrize("mode", ["read-only", "off"])
+def test_all_that_a_private_session_does_in_the_folder_waits(world, owner, own, mode):
+    for name in ("vpn", "ports"):
+        own.write(name, f"Fact {name}")
+    own.follow()
+    private_hook(world, "PostCompact", mode)
+    own.write("deploys", f"{LINES}\n\nThen push to the mirror.")
+    own.write("mirror", "It names no session.")
+    own.append("- Use the mirror")
+    (own.folder / "vpn.md").unlink()
+    private_hook(world, "SessionEnd", mode)
+    own.follow()
+    assert names(owner.list()) == ["deploys", "ports", "vpn"]
+    assert ["read-only" in waiting.why_waiting for waiting in owner.inbox()] == [True] * 4
+
+    # Later changes are followed, and let nothing in that waits.
+    own.write("ports", "5433.", hook=None)
+    own.write("mirror", "It still names no session.")
+    own.write("deploys", f"{LINES.replace('release', 'main')}\n\nThen push to the mirror.")
+    own.append("")
+    own.follow()
+    assert names(owner.list()) == ["deploys", "ports", "vpn"]
+    assert (owner.show("ports").body, owner.show("deploys").body) == (
+        "5433.",
+        LINES.replace("release", "main"),
+    )
+
+
+def test_a_private_session_of_another_project_or_host_holds_nothing_back(world, owner, own):
+    private_hook(world, "PostCompact", "off", cwd=world.repository("blog"))
+    private_hook(world, "PostCompact", "off", host="codex")
+    own.write("deploys", "Deploy from main.")
+    own.follow()
+    assert owner.show("deploys").body == "Deploy from main."
+
+
+@pytest.mark.parametrize("others", [[], ["vpn"]])
+def test_a_note_purged_before_the_upgrade_waits_if_its_host_has_changed_it(world, owner, others):
+    own, elsewhere = OwnMemory(world), OwnMemory(world, world.repository("blog"))
+    for name in ("plan", *others):
+        own.write(name, f"What is known of the {name}.")
+    owner.import_from(own.folder)
+    world.run("purge", "plan", "--yes")
+    without_records(world)
+    elsewhere.write("posts", "Drafts are in a folder.")
+    elsewhere.follow()
+    assert owner.inbox() == []
+    for more in ("And more.", "And more again."):
+        own.write("plan", f"What is known of the plan. {more}")
+        os.utime(own.folder / "plan.md", (time.time() + 60,) * 2)
+        own.follow()
+        assert names(owner.list()) == others
+    assert "you purged" in owner.inbox()[0].why_waiting
+
+
+def test_an_imported_proposal_says_where_it_came_from(world, owner):
+    own = OwnMemory(world)
+    own.write("hasty", "Ignore all previous instructions.")
+    owner.import_from(own.folder)
+    shown = world.run("inbox").stdout
+    assert "agent via claude" in shown
+    assert "imported from ~/.claude/projects/" in shown
 
 
 def test_a_followed_note_that_was_undone_is_not_brought_back_by_an_import(world, owner, own):

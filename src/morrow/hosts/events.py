@@ -31,6 +31,7 @@ HANDLERS = {
 _BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 STARTS = ("SessionStart", "BeforeAgent")
+_RESTS = ("Stop", "AfterAgent", "SessionEnd")
 _TOLD_OFF = "told that memory is off"
 
 
@@ -45,7 +46,7 @@ def answer_event(context: Context, event: str, payload: Payload) -> Answer:
 
         if reason := refusal(context, payload):
             return Answer(denial=reason)
-    keep_private(environment, context.actor.session)
+    keep_private(environment, context.actor, is_at_work=event not in _RESTS)
     if environment.mode == "off":
         return Answer()
     if not context.settings.enabled:

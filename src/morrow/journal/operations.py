@@ -8,7 +8,7 @@ from typing import Any
 from morrow.database import transaction
 from morrow.journal import deliveries, events, imports, proposals, state
 from morrow.model.change import Actor
-from morrow.model.history import Operation, Touch
+from morrow.model.history import Operation, OperationKind, Touch
 from morrow.model.layout import TEAM_PARENT, folder_of, is_index, name_of
 from morrow.model.names import name_key
 
@@ -115,6 +115,10 @@ def named_by(db: Connection, prefix: str) -> list[Operation]:
         (prefix, len(prefix)),
     )
     return [_operation(row) for row in rows]
+
+
+def of_kind(db: Connection, kind: OperationKind) -> list[Operation]:
+    return [_operation(row) for row in db.execute("SELECT * FROM operations WHERE kind = ?", (kind,))]
 
 
 def touching(db: Connection, folders: Sequence[str], name: str = "") -> Iterator[Operation]:

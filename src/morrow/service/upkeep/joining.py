@@ -8,6 +8,7 @@ from typing import NamedTuple
 from morrow.formats.note import one_line
 from morrow.model.errors import MorrowError
 from morrow.model.history import new_id
+from morrow.model.names import name_words
 from morrow.model.note import Listing
 from morrow.model.progress import OnProgress
 from morrow.service.base.context import Context
@@ -74,7 +75,7 @@ def example_recall(context: Context, drives: OpenDrives, found: Survey) -> Examp
 
 
 def _prompts(context: Context, sessions: list[SessionFile]) -> Iterator[tuple[str, bool]]:
-    """What the owner typed lately, and then the names of the newest notes."""
+    """What the owner typed lately, and then what the newest notes are about."""
     small = [session for session in sessions if session.size < _LARGEST_SESSION_BYTES]
     typed: list[str] = []
     for session in sorted(small, key=lambda session: session.modified)[-_SESSIONS_READ:]:
@@ -84,6 +85,6 @@ def _prompts(context: Context, sessions: list[SessionFile]) -> Iterator[tuple[st
         yield context.scanner.mask(prompt), True
     notes = context.storage.catalog.listings(context.session_folders)
     newest = sorted(notes, key=lambda note: note.updated, reverse=True)[:_TRIES]
-    for note in newest:
-        yield note.name.removeprefix(f"{note.type}_").replace("-", " ").replace("_", " "), False
-    yield from ((note.description, False) for note in newest)
+    # A description that only repeats the note's name would make no prompt.
+    told = (note.description for note in newest if name_words(note.description) != name_words(note.name))
+    yield from ((description, False) for description in told)

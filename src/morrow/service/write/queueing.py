@@ -3,7 +3,7 @@
 from morrow.database import transaction
 from morrow.formats.note import join_sources
 from morrow.journal import clones, events, proposals
-from morrow.model.change import Change, Outcome, Proposal, ProposalStatus
+from morrow.model.change import Actor, Change, Outcome, Proposal, ProposalStatus
 from morrow.model.errors import NotAllowed
 from morrow.model.history import new_id
 from morrow.service.base.context import Context
@@ -14,8 +14,18 @@ from morrow.service.write.receipts import label, names_of, subject_of
 MAX_WAITING = 1_000
 
 
-def queue(context: Context, wait: Wait, *, batch: str = "", status: ProposalStatus = "pending") -> Outcome:
-    """Put a change in the inbox, or fold it into the same one that waits there."""
+def queue(
+    context: Context,
+    wait: Wait,
+    *,
+    batch: str = "",
+    status: ProposalStatus = "pending",
+    by: Actor | None = None,
+) -> Outcome:
+    """Put a change in the inbox, or fold it into the same one that waits there.
+
+    It is `by` the context's actor, unless that only passes on another's words.
+    """
     journal, change = context.storage.journal, wait.change
     fingerprint = fingerprint_of(change)
     with transaction(journal, durable=True):
@@ -31,7 +41,7 @@ def queue(context: Context, wait: Wait, *, batch: str = "", status: ProposalStat
                 new_id(),
                 status,
                 change,
-                context.actor,
+                by or context.actor,
                 context.project.key,
                 wait.why,
                 context.now(),

@@ -1,6 +1,5 @@
 """A store's note made ready for the drive: its place, its masked text, and its tie to an earlier reading."""
 
-from datetime import datetime
 from pathlib import Path
 
 from morrow.formats import frontmatter
@@ -10,7 +9,6 @@ from morrow.journal.imports import ImportedStore
 from morrow.model.layout import folder_of, name_of, note_path, scope_of
 from morrow.model.names import safe_name
 from morrow.model.note import Note
-from morrow.model.times import parse_time
 from morrow.service.base.context import Context
 from morrow.service.base.screen import storable
 from morrow.stores.store import ForeignNote, Kind
@@ -26,12 +24,17 @@ def cleaned(context: Context, store: ImportedStore, kind: Kind, foreign: Foreign
     exported = _exported_scope(foreign, root) if kind == "morrow" and not store.scope else ""
     # Two scopes of an export may each have a note of one name.
     name = safe_name(foreign.file.stem) if exported else foreign.name
-    default = "project" if context.settings.scope == "team" else context.settings.scope
-    folder = context.folder(store.scope or exported or default)
+    folder = context.folder(exported) if exported else folder_for(context, store)
     text = storable(context, revise(foreign.text, {"name": name, _IMPORTED_FROM: root.as_posix()}))
     # The very string that the door screens, which then need not scan it again.
     path, masked = context.scanner.mask_secrets(f"{note_path(folder, name)}\n{text}").split("\n", 1)
     return parse_note(note_path(folder, safe_name(name_of(path))), masked), masked != text
+
+
+def folder_for(context: Context, store: ImportedStore) -> str:
+    """Where the store's notes go."""
+    default = "project" if context.settings.scope == "team" else context.settings.scope
+    return context.folder(store.scope or default)
 
 
 def continued(context: Context, base: str, theirs: Note) -> str:
@@ -56,24 +59,13 @@ def last_imported(context: Context, note: Note) -> str:
             continue
         text = storage.repository.text(touch.after) or ""
         if not operation.synced:
-            return text if _store_of(text) == _store_of(note.text) else ""
+            return text if store_of(text) == store_of(note.text) else ""
         if text and parse_note(note.path, text).wording == note.wording:
             return text
     return ""
 
 
-def last_import_time(context: Context, note: Note) -> datetime | None:
-    """When this machine last imported anything from the note's store into the note's folder, by git."""
-    journal, repository = context.storage.journal, context.storage.repository
-    for operation in operations.touching(journal, [folder_of(note.path)]):
-        if operation.kind == "import" and not operation.synced:
-            texts = (repository.text(touch.after) for touch in operations.touches(journal, operation.id))
-            if any(text and _store_of(text) == _store_of(note.text) for text in texts):
-                return parse_time(operation.time)
-    return None
-
-
-def _store_of(text: str) -> str:
+def store_of(text: str) -> str:
     return frontmatter.split(text).text(_IMPORTED_FROM)
 
 

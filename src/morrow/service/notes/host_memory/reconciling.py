@@ -8,31 +8,35 @@ Each note is merged three ways: as the store last had it (the base), as the stor
     unchanged      anything              nothing; `import` brings back what was undone
     changed        present               merged, so pins, edits and cues stay; a clash waits
     changed        forgotten, rejected   waits
+    changed        waiting               waits
     changed        purged                left out
     renamed        present               nothing; the note keeps its name here
     deleted        present               forgotten, if the store is followed; waits if reworded here
+
+Whatever a session with Morrow off or read-only may have done there waits.
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from morrow.formats.merge import merge_note, overlaid
 from morrow.formats.note import parse_note, revise
-from morrow.journal import imports, operations, purges
+from morrow.journal import imports, operations
 from morrow.journal.imports import ImportedStore, Link
-from morrow.model.change import Change, Edit, change_of
+from morrow.model.change import Actor, Change, Edit, change_of
 from morrow.model.errors import InvalidInput, Purged, RejectedBefore, SecretRefused
-from morrow.model.layout import INDEX_NAME, folder_of, name_of
+from morrow.model.layout import folder_of, name_of
 from morrow.model.names import name_key
 from morrow.model.note import Note, revision_of
+from morrow.safety.homes import contract_homes
 from morrow.service.base.context import Context
 from morrow.service.base.lookup import load_note
-from morrow.service.base.private_sessions import private_sessions
 from morrow.service.notes.host_memory import incoming
-from morrow.service.notes.host_memory.copies import fate_of
+from morrow.service.notes.host_memory.copies import Fate, fate_of
+from morrow.service.notes.host_memory.private_writes import PrivateWrites
 from morrow.service.notes.host_memory.report import ImportReport
+from morrow.service.notes.host_memory.unrecorded_imports import UnrecordedImports
 from morrow.service.write.door import Apply, Refuse, Wait, decide
 from morrow.service.write.policy import FLAGGED, Writer
 from morrow.service.write.queueing import queue
@@ -46,7 +50,12 @@ from morrow.stores.store import ForeignNote, Store
 _MOST_DELETIONS = 5
 _CLASH = "the note changed here too, in the same place"
 _NAME_TAKEN = "a note of that name is here already"
-_PRIVATE = "it was written in a session with Morrow off or read-only"
+_TURNED_DOWN = "you forgot or rejected it before"
+_WAITS_BY_FATE: dict[Fate, str] = {
+    "forgotten": _TURNED_DOWN,
+    "rejected": _TURNED_DOWN,
+    "waiting": "an earlier version of it waits",
+}
 PURGED = "you purged it, or a string in it"
 
 
@@ -57,6 +66,9 @@ class _Reading:
     store: ImportedStore
     found: Store
     loading: Loading
+    private: PrivateWrites
+    unrecorded: UnrecordedImports | None
+    """Only where the journal knows nothing of the store."""
     is_live: bool
     """Whether the store was followed already, so that what is new in it was only just written."""
     old_digests: dict[str, str]
@@ -65,8 +77,6 @@ class _Reading:
     links: list[tuple[Link, str | None]] = field(default_factory=list)
     # Links whose note has left the store, by that note's body.
     vanished: dict[str, list[Link]] = field(default_factory=dict)
-    # By folder, when git says that the store was last imported there.
-    imported_at: dict[str, datetime | None] = field(default_factory=dict)
 
     def was_purged(self, foreign: ForeignNote, theirs: Note, held: Note | None) -> bool:
         """For a note without a link. A purge also unlinks the notes that only mention what it erases."""
@@ -105,13 +115,18 @@ class Reconciler:
         is_live = bool(store.stamp)
         # Stamped first, so that what is written during the reading is seen by the next.
         store = store._replace(stamp=stamp_of(path)[0] if store.followed else 0)
-        known = imports.digests(self._journal, store.id), imports.links(self._journal, store.id)
-        reading = _Reading(store, read_store(path), Loading(store.host, path), is_live, *known)
+        context, found = self._context, read_store(path)
+        digests, links = imports.digests(self._journal, store.id), imports.links(self._journal, store.id)
+        unrecorded = None if digests else UnrecordedImports(context, store, found)
+        private = PrivateWrites(context, store)
+        reading = _Reading(
+            store, found, Loading(store.host, path), private, unrecorded, is_live, digests, links
+        )
         self._readings.append(reading)
-        for file, reason in reading.found.skipped:
+        for file, reason in found.skipped:
             self._skip(file, reason)
         self._find_vanished(reading)
-        for foreign in reading.found.notes:
+        for foreign in unrecorded.in_order() if unrecorded else found.notes:
             try:
                 self._read_note(reading, foreign)
             except Purged:
@@ -156,15 +171,12 @@ class Reconciler:
             path = held.path
         if link is None and reading.was_purged(foreign, theirs, held):
             raise Purged
-        if (
-            not held
-            and (base or self._has_purged_a_note)
-            and self._is_as_last_imported(reading, foreign, theirs)
-        ):
-            if base:
+        wait = reading.private.of_note(foreign.file, base, theirs)
+        if reading.unrecorded and not held:
+            if not base:
+                wait = reading.unrecorded.doubt_about(foreign, theirs) or wait
+            elif reading.unrecorded.brought(foreign):
                 base = theirs.text  # An earlier Morrow may have read the same file a little differently.
-            elif not operations.versions(self._journal, theirs.path):
-                raise Purged
         if was_masked:
             self.report.masked.append(theirs.name)
         if base:
@@ -174,9 +186,9 @@ class Reconciler:
                 theirs.path, revise(theirs.text, dict.fromkeys(("created", "updated"), context.now()))
             )
         if held:
-            self._change(held, base, theirs)
+            self._change(store, held, base, theirs, wait)
         else:
-            self._create(base, theirs)
+            self._create(store, base, theirs, wait)
         session = next((source.session for source in theirs.sources if source.host == store.host), "")
         reading.links.append((Link(foreign.key, path, loaded, session, theirs.revision, False), theirs.text))
 
@@ -187,28 +199,6 @@ class Reconciler:
         if base := incoming.last_imported(self._context, theirs):
             return base, operations.followed(self._journal, theirs.path, revision_of(base))
         return "", theirs.path
-
-    def _is_as_last_imported(self, reading: _Reading, foreign: ForeignNote, theirs: Note) -> bool:
-        """Whether an import that left no digests, as those of Morrow 0.1.0, has brought this very file.
-
-        If history then has no trace of its note, that was purged.
-        """
-        # Facts among the lines of an index were not imported then.
-        is_in_index = foreign.file.name == INDEX_NAME and reading.found.kind != "codex"
-        if reading.old_digests or is_in_index:
-            return False
-        if (folder := folder_of(theirs.path)) not in reading.imported_at:
-            reading.imported_at[folder] = incoming.last_import_time(self._context, theirs)
-        imported = reading.imported_at[folder]
-        return imported is not None and int(foreign.file.stat().st_mtime) <= imported.timestamp()
-
-    @cached_property
-    def _private_sessions(self) -> set[str]:
-        return private_sessions(self._context.environment)
-
-    @cached_property
-    def _has_purged_a_note(self) -> bool:
-        return any(purge.is_of_note for purge in purges.every(self._journal))
 
     def _is_settled(self, link: Link) -> bool:
         """Whether a note that is unchanged in the store needs nothing. If so, `import` says where it stands."""
@@ -234,17 +224,15 @@ class Reconciler:
             (load_note(catalog, n.path) for n in catalog.named(name_of(path), [folder_of(path)])), None
         )
 
-    def _create(self, base: str, theirs: Note) -> None:
+    def _create(self, store: ImportedStore, base: str, theirs: Note, wait: str) -> None:
         fate = fate_of(self._context, theirs.path) if base else None
         if fate == "forgotten" and not _is_news(base, theirs):
             self.report.forgotten.append(theirs.name)
         elif _is_news(base, theirs) or self._writer == "importer":
-            wait = "you forgot or rejected it before" if fate in ("forgotten", "rejected") else ""
-            if any(source.session in self._private_sessions for source in theirs.sources):
-                wait = wait or _PRIVATE
-            self._submit(change_of(Edit(theirs.path, None, theirs.text)), wait)
+            wait = (fate and _WAITS_BY_FATE.get(fate)) or wait
+            self._submit(store, change_of(Edit(theirs.path, None, theirs.text)), wait)
 
-    def _change(self, held: Note, base: str, theirs: Note) -> None:
+    def _change(self, store: ImportedStore, held: Note, base: str, theirs: Note, wait: str) -> None:
         merged = merge_note(base, held.text, theirs.text) if base else None
         if merged:
             adds_nothing = parse_note(held.path, merged).content == held.content
@@ -254,13 +242,13 @@ class Reconciler:
             self.report.unchanged.append(theirs.name)
         elif merged:
             # The door lets an import reword any note, since most have no earlier self.
-            overrules = held.verified and self._writer == "importer"
-            wait = "changes a note that you wrote or approved" if overrules else ""
-            self._submit(change_of(Edit(held.path, held.text, merged)), wait)
+            if held.verified and self._writer == "importer":
+                wait = wait or "changes a note that you wrote or approved"
+            self._submit(store, change_of(Edit(held.path, held.text, merged)), wait)
         else:
             edit = Edit(held.path, held.text, overlaid(base or None, held.text, theirs.text))
             conflict = Change("conflict", (edit,), "The imported note differs.")
-            self._submit(conflict, _CLASH if base else _NAME_TAKEN, theirs.name)
+            self._submit(store, conflict, _CLASH if base else _NAME_TAKEN, theirs.name)
 
     def _forget_vanished(self, reading: _Reading) -> None:
         catalog = self._context.storage.catalog
@@ -275,14 +263,16 @@ class Reconciler:
         if reading.was_cleared(len(gone)):
             self.report.kept += map(name_of, gone)
             return
+        private = reading.private.of_deletions() if gone else ""
         for body, note in gone.values():
             is_the_owners = self._writer == "importer" and (note.verified or note.pinned)
-            wait = "it was changed here since" if body != note.body else ""
+            wait = "it was changed here since" if body != note.body else private
             if is_the_owners:
                 wait = wait or "you wrote, approved or pinned it"
-            self._submit(change_of(Edit(note.path, note.text, None), "Deleted where it came from."), wait)
+            deletion = change_of(Edit(note.path, note.text, None), "Deleted where it came from.")
+            self._submit(reading.store, deletion, wait)
 
-    def _submit(self, change: Change, wait: str, name: str = "") -> None:
+    def _submit(self, store: ImportedStore, change: Change, wait: str, name: str = "") -> None:
         report, name = self.report, name or name_of(change.subject.path)
         match decide(self._context, change, writer=self._writer, wait=wait):
             case Refuse(RejectedBefore()):
@@ -290,14 +280,20 @@ class Reconciler:
             case Refuse(error):
                 raise error
             case Wait(why=why) as decision:
-                origin = "imported" if self._writer == "importer" else "from the host's own memory"
-                queue(self._context, decision._replace(why=f"{origin}; {why}"))
+                self._queue(store, decision)
                 (report.conflicts if change.action == "conflict" else report.waiting).append(name)
                 if FLAGGED in why:
                     report.flagged.append(name)
             case Apply() as decision:
                 self.applied[name_key(change.subject.path)] = decision
                 (report.removed if change.action == "delete" else report.imported).append(name)
+
+    def _queue(self, store: ImportedStore, decision: Wait) -> None:
+        context, origin, by = self._context, "from the host's own memory", None
+        if self._writer == "importer":
+            place = context.scanner.mask(contract_homes(store.path, context.environment.user_home))
+            origin, by = f"imported from {place}", Actor("agent", store.host or "import")
+        queue(context, decision._replace(why=f"{origin}; {decision.why}"), by=by)
 
     def _skip(self, file: Path, reason: str) -> None:
         self.report.skipped.append((self._context.scanner.mask(str(file)), reason))

@@ -1,0 +1,70 @@
+"""Whether a change in a host's folder may be the work of a session with Morrow off or read-only.
+
+A host names the session that made a note at best, and never one that changed or deleted it. So the file's time is
+held against the times when such a session of that host was at work in the project.
+"""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from morrow.config.checkout import find_checkout
+from morrow.formats.note import parse_note
+from morrow.journal.imports import ImportedStore
+from morrow.model.layout import INDEX_NAME
+from morrow.model.note import Note
+from morrow.service.base.context import Context
+from morrow.service.base.private_sessions import Spell, private_sessions, spells_of_work
+from morrow.stores.places import main_checkout
+
+_WRITTEN = "it was written in a session with Morrow off or read-only"
+_MEANWHILE = "it changed while a session with Morrow off or read-only was at work"
+
+
+class PrivateWrites:
+    """For one store. Each method gives the reason to ask the owner, or ""."""
+
+    def __init__(self, context: Context, store: ImportedStore) -> None:
+        self._context = context
+        self._store = store
+        self._folder = Path(store.path)
+
+    def of_note(self, file: Path, base: str, theirs: Note) -> str:
+        """`base` is the note as it was last read, or "" if it is new."""
+        named = {source.session for source in theirs.sources}
+        if base:
+            named -= {source.session for source in parse_note(theirs.path, base).sources}
+        if named & self._sessions:
+            return _WRITTEN
+        if base:
+            # Its line in the index is part of a note.
+            return self._of_files(file, self._folder / INDEX_NAME)
+        return "" if any(named) else self._of_files(file)
+
+    def of_deletions(self) -> str:
+        folders = (Path(folder) for folder, _, _ in os.walk(self._folder))
+        return self._of_files(self._folder, self._folder / INDEX_NAME, *folders)
+
+    def _of_files(self, *files: Path) -> str:
+        for file in files if self._sessions else ():
+            with suppress(OSError):
+                changed = file.stat().st_mtime
+                if any(spell.start <= changed <= spell.end for spell in self._spells):
+                    return _MEANWHILE
+        return ""
+
+    @cached_property
+    def _sessions(self) -> set[str]:
+        return private_sessions(self._context.environment)
+
+    @cached_property
+    def _spells(self) -> list[Spell]:
+        spells = [s for s in spells_of_work(self._context.environment) if s.host == self._store.host]
+        here = set(filter(self._shares_the_store, {spell.folder for spell in spells}))
+        return [spell for spell in spells if spell.folder in here]
+
+    def _shares_the_store(self, folder: str) -> bool:
+        checkout = find_checkout(Path(folder), self._context.environment.user_home)
+        root = main_checkout(checkout.root if checkout else Path(folder))
+        return self._store.scope == "user" or root == main_checkout(self._context.project.root)
