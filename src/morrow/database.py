@@ -11,6 +11,14 @@ from morrow.files import can_write_in
 BUSY_SECONDS = 10
 
 
+class OpenFile(sqlite3.Connection):
+    """A database on disk."""
+
+    path: Path
+    # The file's size and time when it was last found sound.
+    sound_at: tuple[int, int] | None = None
+
+
 class PassingCopy(sqlite3.Connection):
     """A database in a folder that cannot be written, copied into memory. What is written to it is not kept."""
 
@@ -24,7 +32,8 @@ def connect(path: Path) -> sqlite3.Connection:
     if not can_write_in(path.parent):
         return _copy_in_memory(path)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=OpenFile)
+    db.path = path
     try:
         _enter_wal(db)
         db.execute("PRAGMA synchronous = NORMAL")
@@ -38,13 +47,17 @@ def connect(path: Path) -> sqlite3.Connection:
 
 @contextmanager
 def transaction(db: sqlite3.Connection, *, durable: bool = False) -> Iterator[None]:
-    """All or nothing; joins a transaction that is already open. A durable one survives a power cut."""
+    """All or nothing; joins a transaction that is already open.
+
+    A durable one survives a power cut, and is refused by a ruined file.
+    """
     if durable and isinstance(db, PassingCopy):
         raise sqlite3.OperationalError("the folder is read-only")
     if db.in_transaction:
         yield
         return
     if durable:
+        _refuse_if_ruined(db)
         db.execute("PRAGMA synchronous = FULL")
     try:
         db.execute("BEGIN IMMEDIATE")
@@ -79,13 +92,36 @@ def is_corruption(error: sqlite3.Error) -> bool:
     return is_ruined or str(error).startswith("no such table")
 
 
+def corruption(message: str) -> sqlite3.DatabaseError:
+    """The error that SQLite raises for a ruined file, for damage that it has not noticed itself."""
+    error = sqlite3.DatabaseError(message)
+    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+    error.sqlite_errorname = "SQLITE_CORRUPT"
+    return error
+
+
 def is_sound(opened: Callable[[], sqlite3.Connection]) -> bool:
     try:
-        return bool(opened().execute("PRAGMA quick_check").fetchone()[0] == "ok")
+        db = opened()
+        # Pages that are still in memory would hide what has become of the file.
+        db.execute("PRAGMA shrink_memory")
+        return bool(db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
     except sqlite3.DatabaseError as error:
         if not is_corruption(error):
             raise
         return False
+
+
+def _refuse_if_ruined(db: sqlite3.Connection) -> None:
+    """SQLite writes to the log beside a ruined file without complaint, and the repair would drop what it wrote."""
+    if not isinstance(db, OpenFile):
+        return
+    stat = db.path.stat()
+    # Writes go to the log, so the file itself seldom changes.
+    if (stamp := (stat.st_size, stat.st_mtime_ns)) != db.sound_at:
+        if not (stat.st_size and is_sound(lambda: db)):
+            raise corruption(f"{db.path} is damaged")
+        db.sound_at = stamp
 
 
 def _copy_in_memory(path: Path) -> PassingCopy:

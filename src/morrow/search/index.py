@@ -6,14 +6,13 @@ import anything heavy.
 """
 
 import json
-import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from morrow.database import transaction
+from morrow.database import corruption, transaction
 from morrow.files import locked
 from morrow.model.progress import OnProgress
 from morrow.model.words import well_formed
@@ -147,10 +146,7 @@ class Index:
 
             if not is_damaged(self._database):
                 raise
-            damage = sqlite3.DatabaseError("the search index is damaged")
-            damage.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-            damage.sqlite_errorname = "SQLITE_CORRUPT"
-            raise damage from error
+            raise corruption("the search index is damaged") from error
 
     def _holds_any(self, groups: list[str]) -> bool:
         find = "SELECT 1 FROM documents WHERE group_name = ? LIMIT 1"

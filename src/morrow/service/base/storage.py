@@ -57,10 +57,13 @@ class Storage:
     @cached_property
     def journal(self) -> Connection:
         self._make_home()
+        log = self.journal_path.with_name(f"{self.journal_path.name}-wal")
+        self._let_go_of_emptied_journal(log)
         is_there = self.journal_path.exists() and self.journal_path.stat().st_size
         was_lost = not is_there and self.worktree.head()
         journal = open_journal(self.journal_path)
         self._watch_for_replacement(self.journal_path)
+        self._watch_for_replacement(log)
         if was_lost:
             state.put(journal, state.JOURNAL_LOST, "untold")
         return journal
@@ -173,6 +176,17 @@ class Storage:
             self._watcher.close()
         self._watcher = self._suspects = None
         self._opened.clear()
+
+    def _let_go_of_emptied_journal(self, log: Path) -> None:
+        """Delete a journal that was emptied while in use, so that its holders cannot write over its successor."""
+
+        def was_emptied() -> bool:
+            return log.exists() and self.journal_path.exists() and not self.journal_path.stat().st_size
+
+        if was_emptied() and can_write_in(self.home):
+            with self.lock():
+                for file in self.home.glob(f"{self.journal_path.name}*") if was_emptied() else ():
+                    file.unlink()
 
     def _watch_for_replacement(self, path: Path) -> None:
         # In a home that cannot be written, a missing database exists in memory alone.
