@@ -1,8 +1,4 @@
-"""Scores documents by the words that they share with a query.
-
-The score is query likelihood under a smoothed Pólya urn model (SPUD): how much likelier the query's terms are
-in a document than in the groups as a whole. It ranks real notes better than BM25, and needs no rescaling.
-"""
+"""Scores every document by the words that it shares with a query."""
 
 import math
 import sqlite3
@@ -13,18 +9,9 @@ from numpy.typing import NDArray
 
 from morrow.search.corpus import Corpus
 from morrow.search.encoder import Floats
-from morrow.search.postings import (
-    CUE_SHIFT,
-    HEADING_SHIFT,
-    HEADING_WEIGHT,
-    ID_SHIFT,
-    MAX_COUNT,
-    SMOOTHING_TERMS,
-    UNSEEN_TERMS,
-    query_postings,
-    read_postings,
-)
+from morrow.search.postings import query_postings, read_postings, unpack
 from morrow.search.query import is_topical, query_terms, respellings
+from morrow.search.scoring import evidence_of, scale_of, score_of
 from morrow.search.words import split_words, stems_of, terms_of
 
 # A longer query has enough other words, and more words that only look like typos.
@@ -57,17 +44,14 @@ def match_keywords(database: sqlite3.Connection, corpus: Corpus, query: str) -> 
         postings |= _respelled_postings(database, corpus, query, postings)
     evidence = np.zeros((len(postings), len(corpus)), dtype=np.float32)
     in_heading = np.zeros(evidence.shape, dtype=np.bool_)
-    all_terms = corpus.vocabularies.sum() + UNSEEN_TERMS
-    scale = corpus.vocabularies / np.maximum(corpus.lengths, 1) * (all_terms / SMOOTHING_TERMS)
+    scale = scale_of(corpus.vocabularies, np.maximum(corpus.lengths, 1), corpus.vocabularies.sum())
     for row, stored in enumerate(postings.values()):
-        entries = np.frombuffer(stored, np.int64)
-        places = corpus.places_of(entries >> ID_SHIFT)
-        heading_counts = entries >> HEADING_SHIFT & MAX_COUNT
-        counts = HEADING_WEIGHT * heading_counts + (entries >> CUE_SHIFT & MAX_COUNT) + (entries & MAX_COUNT)
-        evidence[row, places] = np.log1p(counts * scale[places] / len(entries))
-        in_heading[row, places] = heading_counts
-    dilution = len(postings) * np.log1p(corpus.vocabularies / SMOOTHING_TERMS)
-    scores = (evidence.sum(axis=0) - dilution) / math.sqrt(len(asked) or 1)
+        posting = unpack(np.frombuffer(stored, np.int64))
+        places = corpus.places_of(posting.document)
+        evidence[row, places] = evidence_of(posting, scale[places], len(places), np.log1p)
+        in_heading[row, places] = posting.heading
+    scores = score_of(evidence.sum(axis=0), corpus.vocabularies, len(postings), np.log1p)
+    scores /= math.sqrt(len(asked) or 1)
     return KeywordMatch(asked, list(postings), evidence, in_heading, scores)
 
 

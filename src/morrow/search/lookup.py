@@ -10,17 +10,9 @@ from typing import NamedTuple
 
 from morrow.search.database import LISTED
 from morrow.search.document import Trigger
-from morrow.search.postings import (
-    CUE_SHIFT,
-    HEADING_SHIFT,
-    HEADING_WEIGHT,
-    ID_SHIFT,
-    MAX_COUNT,
-    SMOOTHING_TERMS,
-    UNSEEN_TERMS,
-    query_postings,
-)
+from morrow.search.postings import Posting, query_postings, unpack
 from morrow.search.query import is_topical, query_terms
+from morrow.search.scoring import evidence_of, scale_of, score_of
 
 MAX_TERMS = 80
 # A term in more documents than this singles out none, and would take the longest to score.
@@ -33,7 +25,7 @@ UNSEEN_DOCUMENTS = 10
 class WordMatch(NamedTuple):
     """The words that one document shares with a text.
 
-    `score` is the log of how much likelier the document makes them, as in `keywords`. `in_heading` and `in_cues`
+    `score` is the log of how much likelier the document makes them, as in `scoring`. `in_heading` and `in_cues`
     add up the rarity of those that stand there. `terms` holds what each adds.
     """
 
@@ -90,7 +82,7 @@ class Lookup:
         """The documents that share the most with `text`."""
         asked = [term for term in query_terms(text) if is_topical(term) and not term.isdigit()][:MAX_TERMS]
         postings = query_postings(self._database, self._groups, text, asked) if asked else {}
-        held: defaultdict[int, list[tuple[str, int, int]]] = defaultdict(list)
+        held: defaultdict[int, list[tuple[str, Posting[int], int]]] = defaultdict(list)
         rough: defaultdict[int, float] = defaultdict(float)
         known = 0
         for term, stored in postings.items():
@@ -98,9 +90,9 @@ class Lookup:
             if len(entries) <= MAX_HOLDERS:
                 known += 1
                 rarity = self.rarity(len(entries))
-                for entry in entries:
-                    held[entry >> ID_SHIFT].append((term, entry, len(entries)))
-                    rough[entry >> ID_SHIFT] += rarity * (2 if entry >> HEADING_SHIFT & MAX_COUNT else 1)
+                for posting in map(unpack, entries):
+                    held[posting.document].append((term, posting, len(entries)))
+                    rough[posting.document] += rarity * (2 if posting.heading else 1)
         if not rough:
             return []
         rows = self._database.execute(
@@ -110,14 +102,12 @@ class Lookup:
         per_term = 1 / math.sqrt(len(asked) + 2)
         matches = []
         for document, key, length, vocabulary in rows:
-            scale = vocabulary / max(length, 1) * (self._all_terms + UNSEEN_TERMS) / SMOOTHING_TERMS
+            scale = scale_of(vocabulary, max(length, 1), self._all_terms)
             terms, in_heading, in_cues = {}, 0.0, 0.0
-            for term, entry, holders in held[document]:
-                heading, cues = entry >> HEADING_SHIFT & MAX_COUNT, entry >> CUE_SHIFT & MAX_COUNT
-                count = HEADING_WEIGHT * heading + cues + (entry & MAX_COUNT)
-                terms[term] = math.log1p(count * scale / holders)
-                in_heading += self.rarity(holders) if heading else 0
-                in_cues += self.rarity(holders) if cues else 0
-            score = sum(terms.values()) - known * math.log1p(vocabulary / SMOOTHING_TERMS)
+            for term, posting, holders in held[document]:
+                terms[term] = evidence_of(posting, scale, holders, math.log1p)
+                in_heading += self.rarity(holders) if posting.heading else 0
+                in_cues += self.rarity(holders) if posting.cues else 0
+            score = score_of(sum(terms.values()), vocabulary, known, math.log1p)
             matches.append(WordMatch(key, score * per_term, in_heading * per_term, in_cues * per_term, terms))
         return matches

@@ -10,21 +10,38 @@ from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from morrow.search.database import LISTED
 from morrow.search.document import Document
 from morrow.search.languages import LATIN_LANGUAGES
 from morrow.search.words import count_terms, languages_of, native_forms, native_terms
 
+if TYPE_CHECKING:
+    from numpy import int64
+    from numpy.typing import NDArray
+
 MAX_COUNT = 0xFF
 HEADING_SHIFT = 8
 CUE_SHIFT = 16
 ID_SHIFT = 24
 
-HEADING_WEIGHT = 2
-SMOOTHING_TERMS = 300
-# In a corpus of three short notes every word looks common, so the corpus is taken to be this much longer.
-UNSEEN_TERMS = 2000
+Whole = TypeVar("Whole", int, "NDArray[int64]")
+
+
+class Posting(NamedTuple, Generic[Whole]):
+    """A document's id, and how often each of its parts holds a term."""
+
+    document: Whole
+    cues: Whole
+    heading: Whole
+    body: Whole
+
+
+def unpack(entry: Whole) -> Posting[Whole]:
+    """One entry, or a numpy array of them."""
+    cues, heading = entry >> CUE_SHIFT & MAX_COUNT, entry >> HEADING_SHIFT & MAX_COUNT
+    return Posting(entry >> ID_SHIFT, cues, heading, entry & MAX_COUNT)
 
 
 class PostingChanges:
