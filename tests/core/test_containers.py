@@ -35,7 +35,7 @@ def laptop(world, remote):
 
 
 @needs_hosts
-@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("host", ["claude", "codex", "opencode"])
 def test_a_headless_run_recalls_from_the_remote_and_saves_to_it(world, remote, laptop, host):
     container = World(world.root / "container", world.compiled_rules)
     git(container.project, "remote", "add", "origin", "https://example.invalid/acme/shop")

@@ -2,6 +2,7 @@
 // It relays OpenCode's events to `morrow hook opencode`, in the shape of Claude Code's hooks.
 import { execFile, spawn } from "node:child_process"
 import { createInterface } from "node:readline"
+import { setTimeout as after } from "node:timers/promises"
 
 const MORROW = ["morrow"]
 const HOOK_MILLISECONDS = 30_000
@@ -87,10 +88,11 @@ export const Morrow = async ({ client, directory }) => {
   }
 
   const endTurn = async (id) => {
-    const last_assistant_message = sessions.get(id).reply
-    sessions.get(id).reply = undefined
-    const { decision, reason } = await hook("Stop", id, { last_assistant_message }, TURN_END_MILLISECONDS)
-    const body = { ...sessions.get(id).settings, parts: [{ type: "text", text: reason, synthetic: true }] }
+    const session = sessions.get(id)
+    session.ending = hook("Stop", id, { last_assistant_message: session.reply }, TURN_END_MILLISECONDS)
+    session.reply = undefined
+    const { decision, reason } = await session.ending
+    const body = { ...session.settings, parts: [{ type: "text", text: reason, synthetic: true }] }
     if (decision === "block") await client.session.prompt({ path: { id }, body }).catch(() => {})
   }
 
@@ -162,6 +164,9 @@ export const Morrow = async ({ client, directory }) => {
 
     dispose: async () => {
       stream?.close()
+      // `opencode run` exits without waiting for the turn's end, which sends what was saved to the remote.
+      const endings = Promise.all([...sessions.values()].map(({ ending }) => ending))
+      await Promise.race([endings, after(HOOK_MILLISECONDS, undefined, { ref: false })])
       await Promise.all([...sessions.keys()].map((id) => hook("SessionEnd", id)))
     },
   }
