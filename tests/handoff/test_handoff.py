@@ -187,6 +187,22 @@ def test_only_a_failure_at_the_end_makes_a_job_unfinished(world, later_steps, is
     assert ("unfinished" in told_at_start(world, "codex", "other")) == is_offered
 
 
+@pytest.mark.parametrize(
+    "denial",
+    [
+        "The user doesn't want to proceed with this tool use.",
+        "PreToolUse:Bash hook error: <morrow-memory>\nNot run yet: the user has a rule.\n</morrow-memory>",
+    ],
+)
+def test_a_command_that_never_ran_has_not_failed(world, denial):
+    steps = [shell("cargo test", error="1 failed"), shell("cargo test", error=denial)]
+    fire(
+        world, "Stop", transcript_path=claude_transcript(world, GOAL, *steps, shell("git push", error=denial))
+    )
+    items = world.json("handoff", "show")["items"]
+    assert [item["text"] for item in items if item["section"] == "failing"] == ["cargo test → 1 failed"]
+
+
 @pytest.mark.parametrize("asked", ["continue", "Please pick up where Claude left off", "continue the job"])
 def test_session_that_only_asked_to_continue_is_not_the_latest_handoff(world, transcript, asked):
     fire(world, "PreCompact", transcript_path=transcript)

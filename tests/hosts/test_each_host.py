@@ -47,6 +47,7 @@ def test_brief_recall_save_guard_and_file_note_work_and_the_shell_is_an_agent(wo
     [packet] = world.json("handoff", "list")
     assert (source["host"], source["session"]) == (host, packet["session"])
     assert "Kafka consumer lag" in packet["items"][0]["text"]
+    assert "touch ran" not in str(packet), "a command that was denied has not failed"
     # Codex ran with its trust dialog bypassed, which `status` rightly reports instead.
     assert host == "codex" or "hooks last fired today" in world.run("status").stdout
 

@@ -60,7 +60,7 @@ def events_in(turn: Turn, folder: str, *, has_edited: bool) -> Iterator[tuple[st
                 yield from (("asked", named[0]) for named in _NAMED.finditer(sentence))
         return
     run = _RUN.fullmatch(turn.command.strip())
-    if run is None or (run["folder"] and run["folder"].strip("\"'").rstrip("/") != folder):
+    if run is None or turn.memory or (run["folder"] and run["folder"].strip("\"'").rstrip("/") != folder):
         return
     if not has_failed(turn):
         yield "passed", run["command"]

@@ -38,7 +38,7 @@ class Turn(NamedTuple):
     files: tuple[str, ...] = ()
     """The paths that the call wrote."""
     memory: bool = False
-    """A call to one of Morrow's tools, or to `morrow` in a shell."""
+    """A call that Morrow answered: to one of its tools, to `morrow` in a shell, or one that a rule stopped."""
     call_id: str = ""
     """The host's id for the tool call, as its hooks are told it."""
 

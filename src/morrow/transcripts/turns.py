@@ -25,6 +25,8 @@ _WRITERS = frozenset(["write", "edit", "multiedit", "notebookedit", "write_file"
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 _MEMORY_TOOL = re.compile(r"(?:^|[_.])(?:morrow[_.]|memory_(?:save|propose|search|list|read|delete)$)")
 _MEMORY_FOLDER = re.compile(r"\.morrow[/\\]")
+# How a guard or a hold begins its reason, after the host's own words on the denial.
+_STOPPED_BY_RULE = re.compile(r".{0,200}morrow-memory(?:>|&gt;)\s+Not run\b")
 _BEFORE_PROGRAM = re.compile(
     r"-.*|\w+=.*|[\d.]+[sm]?|uvx?|pipx|poetry|tool|run|python[\d.]*|(?:ba|z)?sh|env|exec|sudo|nice|time(?:out)?"
     r"|xargs|if|then|else|do|!|\{"
@@ -78,6 +80,8 @@ def tool_call(name: str, arguments: object, call_id: object = "") -> Turn:
 
 def tool_turn(call: Turn, result: str, time: object, *, failed: bool) -> Turn:
     text = cut(without_memory(result).strip())
+    if _STOPPED_BY_RULE.match(result):
+        call, failed = call._replace(memory=True), True
     return call._replace(text=text, time=utc(time), failed=failed, files=() if failed else call.files)
 
 

@@ -9,6 +9,7 @@ from morrow.formats.delivery import cut, size
 from morrow.model.handoff import Item, Section
 from morrow.safety.flags import flags
 from morrow.transcripts.chat_syntax import parse_request
+from morrow.transcripts.outcomes import was_refused
 from morrow.transcripts.session import Turn
 
 MESSAGE_BYTES = 1_200
@@ -83,7 +84,7 @@ class _State:
         elif turn.role == "agent":
             self.last_words = number, turn
             self.decisions.extend((number, s) for s in _sentences(turn.text) if _DECISION.search(s))
-        elif not turn.memory:
+        elif not (turn.memory or was_refused(turn)):
             for path in turn.files:
                 self.files.pop(path, None)
                 self.files[path] = number
