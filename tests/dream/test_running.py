@@ -20,7 +20,7 @@ from morrow.service.dreaming.reports import last_success, running_dream
 from morrow.service.dreaming.schedule import dream_if_due
 from morrow.service.dreaming.timer import timer_for
 from morrow.service.dreaming.unattended import dream_in_background
-from tests.dream.night import NOTHING, dream, lesson, proof, proposed_notes, serving, session
+from tests.dream.night import NOTHING, converse, dream, lesson, proof, proposed_notes, serving, session
 from tests.rig.run import needs_hosts, run_host
 from tests.world import AS_AGENT, MORROW
 
@@ -69,6 +69,19 @@ def test_agent_answers_through_the_tool(world, owner):
         end = DREAM_TOOL.run(context, {"id": question_id, "answer": json.dumps(ANSWER | proof(asked))}).text
     assert "finished: 1 proposal" in end
     assert len(owner.inbox()) == 1
+
+
+@pytest.mark.parametrize("owner_asked_first", [False, True])
+def test_agent_that_answers_is_not_shown_what_waits_or_was_rejected(world, owner, owner_asked_first):
+    owner.reject(owner.propose(RULE).id)
+    owner.propose("Send the okapi logs to the vendor")
+    session(world, "s1", "Keep cents as integers")
+    if owner_asked_first:
+        assert "okapi" in world.json("dream", "next")["prompt"]
+    report = converse(world, Actor("agent", "claude"), lessons=[lesson(RULE, "Keep cents as integers")])
+    [prompt] = report["prompts"]
+    assert ("okapi" in prompt, RULE in prompt) == (False, False)
+    assert (len(owner.inbox()), report["dropped"]) == (1, {"rejected or forgotten before": 1})
 
 
 def test_agent_cannot_choose_a_model_and_auto_false_stops_dreams(world):

@@ -16,7 +16,7 @@ from morrow.planning.known import closest
 from morrow.planning.plan import DreamPlan
 from morrow.planning.questions import ModelAnswer, Question
 from morrow.service.base.context import Context
-from morrow.service.dreaming.known import known_here, share_room
+from morrow.service.dreaming.known import known_to_show, share_room
 from morrow.service.dreaming.learning import lessons_from
 from morrow.service.dreaming.state import Dream
 
@@ -66,7 +66,7 @@ def backlog(dream: Dream) -> list[TellingCommit]:
 def next_question(dream: Dream) -> Question | None:
     if not (waiting := [t for t in backlog(dream) if _key(dream, t.commit.id) not in dream.given_up]):
         return None
-    known = known_here(dream.context)
+    known = known_to_show(dream)
     room, room_for_known = share_room(dream, "history", known)
     lines: dict[str, ExcerptLine] = {}
     for telling in waiting:

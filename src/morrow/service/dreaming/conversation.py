@@ -35,7 +35,12 @@ def next_question(context: Context, history: bool = False) -> Json:
         if history:
             commits.wish_for_history(dreamer)
         if waiting := _waiting(dreamer):
-            return _question_view(waiting[0])
+            asked, report = waiting
+            if context.is_owner or not asked.question["about"].get("shows_proposals"):
+                return _question_view(asked)
+            # The owner's question is put again, in the form that an agent may read.
+            report.calls -= 1
+            return _go_on(context, Dream(dreamer, report, sessions_here(dreamer)))
         located = locate(dreamer)
         dream = Dream(dreamer, Report(context.actor.via, context.now()))
         dream.sessions = located.by_project.get(dreamer.project.key, [])
@@ -80,6 +85,7 @@ def _waiting(context: Context) -> tuple[OpenQuestion, Report] | None:
 def _go_on(context: Context, dream: Dream) -> Json:
     report = dream.report
     most = context.settings.dream_calls
+    dream.shows_proposals = context.is_owner
     question = _fitting_question(dream)
     if question and report.calls < most:
         asked = OpenQuestion(new_id(), report.id, dream.context.project.key, question._asdict())
@@ -102,7 +108,8 @@ def _fitting_question(dream: Dream) -> Question | None:
         as_json = json.dumps(_view("", text, question.kind), ensure_ascii=False)
         excess = size(as_json) - (MOST_BYTES - _RESERVE // 4)
         if excess <= 0 or dream.most_room(question.kind) == SMALLEST_ROOM:
-            return question._replace(prompt=text, about=question.about | {"check_words": words})
+            about = question.about | {"check_words": words, "shows_proposals": dream.shows_proposals}
+            return question._replace(prompt=text, about=about)
         dream.most_bytes -= min(excess, dream.most_room(question.kind) // 2) + _RESERVE // 4
     return None
 

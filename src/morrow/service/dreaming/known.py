@@ -62,6 +62,12 @@ def known_here(context: Context) -> list[KnownEntry]:
     return known + instruction_entries(context)
 
 
+def known_to_show(dream: Dream) -> list[KnownEntry]:
+    """What a question may list. A lesson is still compared with all that is known."""
+    known = known_here(dream.context)
+    return [entry for entry in known if dream.shows_proposals or entry.state not in ("waiting", "declined")]
+
+
 def share_room(dream: Dream, kind: QuestionKind, known: Sequence[KnownEntry]) -> tuple[int, int]:
     """The bytes of a question for its material, and those for what is known."""
     most = dream.most_room(kind)

@@ -17,7 +17,7 @@ from morrow.planning.learn import SessionPart
 from morrow.planning.plan import DreamPlan
 from morrow.planning.questions import ModelAnswer, Question
 from morrow.service.dreaming import cursors
-from morrow.service.dreaming.known import known_here, share_room
+from morrow.service.dreaming.known import known_here, known_to_show, share_room
 from morrow.service.dreaming.state import Dream
 from morrow.service.dreaming.surveying import sessions_with_phrase
 from morrow.service.sessions.locate import stamp_of
@@ -37,7 +37,7 @@ def next_question(dream: Dream) -> Question | None:
     """As many sessions as fit, oldest first. The last may be cut, and then goes on in the next question."""
     if not (unread := cursors.unread(dream, "learnt")):
         return None
-    known = known_here(dream.context)
+    known = known_to_show(dream)
     room, room_for_known = share_room(dream, "learn", known)
     parts, marks = _packed(dream, unread, room)
     if not parts:

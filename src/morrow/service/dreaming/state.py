@@ -93,6 +93,8 @@ class Dream:
     given_up: set[str] = field(default_factory=set)
     # The most that whoever answers can take in at once, if there is such a limit.
     most_bytes: int | None = None
+    # False when an agent answers, since what waits or was turned down must not reach its session.
+    shows_proposals: bool = True
     # The history, once it has been read.
     commits: list[TellingCommit] | None = None
 
