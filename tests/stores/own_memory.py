@@ -16,10 +16,10 @@ class OwnMemory:
         self.folder = world.user_home / ".claude/projects" / claude_name(self.project) / "memory"
         self.index = self.folder / "MEMORY.md"
 
-    def write(self, name, body, hook="what to know"):
+    def write(self, name, body, hook="what to know", description=None):
         """Save a note, and list it unless `hook` is None or it is listed already."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / f"{name}.md").write_text(note_text(name, body), encoding="utf-8")
+        (self.folder / f"{name}.md").write_text(note_text(name, body, description), encoding="utf-8")
         if hook and not (self.index.exists() and f"({name}.md)" in self.index.read_text(encoding="utf-8")):
             self.append(f"- [{name}]({name}.md) — {hook}")
 
@@ -34,7 +34,7 @@ class OwnMemory:
 
     def given(self, host="claude"):
         with self.world.context(Actor("agent", host, "session-2"), self.project) as context:
-            return tuple({path.split("/")[-1][:-3] for path in paths} for paths in given_by_host(context))
+            return tuple({path.split("/")[-1][:-3] for path in paths} for paths in given_by_host(context)[:2])
 
     def files(self):
         return {file.name: file.read_bytes() for file in self.folder.iterdir()}

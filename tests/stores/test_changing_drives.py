@@ -29,7 +29,7 @@ def test_what_was_purged_or_forgotten_stays_out_of_the_project_and_no_other(worl
     own.write("vpn", "MTU 1380, says the host again.")
     own.follow()
     told = world.run("drive", "add", "work", "--folder", world.root).stderr
-    assert "3 notes in default" in told
+    assert "3 notes and 1 proposal in default" in told
     world.hook("SessionStart")
     assert names(world.json("list")) == ["deploys"]
     assert not world.holds(CLIENT)
@@ -55,8 +55,36 @@ def test_notes_are_copied_on_request_with_their_rules_and_stay_tied_to_the_hosts
     assert world.hook("PreToolUse", **call)["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert names(owner.list()) == ["client", "no-reset", "shipping"]
     assert (owner.show("shipping").body, owner.inbox()) == ("Deploy from main.", [])
-    assert not world.run("drive", "use", "default").stderr
+    assert "1 note in work" in world.run("drive", "use", "default").stderr
     assert owner.show("shipping").body == "Deploy from release."
+
+
+def test_a_later_copy_brings_the_owners_changes_and_asks_where_both_drives_differ(world, owner, agent):
+    own = OwnMemory(world)
+    for name in ("deploys", "vpn", "ports", "queue"):
+        own.write(name, f"Fact {name}")
+    own.follow()
+    for name in ("deploys", "vpn", "ports"):
+        owner.edit(name, f"The owner's {name}")
+    world.run("rename", "queue", "jobs")
+    agent.remember("Always lint.", name="lint", pin=True)
+    world.run("drive", "add", "work", "--folder", world.project)
+    world.hook("SessionStart")
+    owner.edit("vpn", "Changed in the new drive")
+    owner.forget("ports")
+
+    assert "3 proposals" in world.run("drive", "use", "work", "--with-notes").stderr
+
+    assert {note.name: note.short_body for note in owner.list()} == {
+        "deploys": "The owner's deploys",
+        "jobs": "Fact queue",
+        "vpn": "Changed in the new drive",
+    }
+    for waiting in owner.inbox():
+        owner.approve(waiting.id)
+    bodies = [owner.show(name).body for name in ("vpn", "ports", "lint")]
+    assert bodies == ["The owner's vpn", "The owner's ports", "Always lint."]
+    assert not world.run("drive", "use", "work", "--with-notes").stderr
 
 
 def test_a_restore_names_a_drives_folder_that_this_machine_lacks(world, owner):

@@ -168,6 +168,23 @@ def test_what_the_host_loads_is_known_until_it_is_reworded_or_switched_off(world
     assert own.given() == (set(), set())
 
 
+def test_a_note_that_was_reworded_here_says_that_it_overrules_the_hosts_copy(world, owner, own):
+    owner.edit("deploys", "Deploy from main.", cues={"commands": ["make deploy"]})
+    call = {"tool_name": "Bash", "tool_input": {"command": "make deploy"}}
+    assert "not by the copy in your own memory" in world.given("SessionStart")
+    assert "not by the copy in your own memory" in str(world.hook("PreToolUse", session="other", **call))
+    assert "your own memory" not in world.given("SessionStart", host="codex", session="third")
+
+
+def test_recall_adds_the_body_of_a_listed_note_unless_the_session_has_read_the_hosts_file(world, owner, own):
+    owner.edit("deploys", cues={"commands": ["make deploy"]})
+    call = {"tool_name": "Bash", "tool_input": {"command": "make deploy"}}
+    given = world.given("PreToolUse", **call)
+    assert ("Tag it first" in given, "About deploys" in given) == (True, False)
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(own.folder / "deploys.md")}}
+    assert [world.given("PreToolUse", session="reader", **payload) for payload in (read, call)] == ["", ""]
+
+
 def test_a_forgotten_note_stays_forgotten_and_its_copy_is_named_and_removed_on_request(world, owner, own):
     own.write("vpn", "MTU 1380.", hook=None)
     own.write("ports", "5433.", hook=None)

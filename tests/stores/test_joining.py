@@ -189,3 +189,18 @@ def test_removal_says_what_lapses_and_a_later_change_to_a_note_that_was_left_mer
     left.write_text(left.read_text(encoding="utf-8").replace("1380", "1400"), encoding="utf-8")
     world.run("setup", "claude", "--yes")
     assert (owner.show("vpn").body, owner.inbox()) == ("The VPN needs MTU 1400.", [])
+
+
+def test_removal_says_which_host_cannot_be_left_the_notes(world, owner, own):
+    world.run("setup", "claude", "codex", "--yes")
+    owner.remember("Likes short answers.", name="brevity", scope="user")
+    told = world.run("setup", "claude", "codex", "--remove", "--yes").stderr
+    assert f"Codex no longer gets {len(owner.list())} notes" in told
+    assert "Claude Code no longer" not in told
+
+
+def test_the_example_is_no_bare_name(world, owner):
+    OwnMemory(world).write(
+        "vpn-mtu", "The office tunnel drops large packets.", description="Tunnel packet size"
+    )
+    assert "ask about: Tunnel packet size" in world.run("setup", "claude", "--yes").stdout

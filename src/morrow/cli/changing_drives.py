@@ -44,8 +44,12 @@ def _offer_notes(context: Context, *, agreed: bool) -> None:
         return
     can_ask = sys.stdin.isatty() and not output.wants_json()
     if agreed or (can_ask and confirm(f"{told_of(context, left, how=False)} Copy them?", default=True)):
-        copied, sources = counted(copy_notes(context), "note"), some_of([there.drive for there in left])
+        copied, sources = copy_notes(context), some_of([there.drive for there in left])
         if not output.wants_json():
-            say(f"Copied {copied}; the originals stay in {sources}.", dim=True)
+            say(f"Copied {counted(copied.notes, 'note')}; the originals stay in {sources}.", dim=True)
+        if copied.waiting:
+            warn(f"Put {counted(copied.waiting, 'proposal')} from {sources} in the inbox · morrow review")
+        if copied.purged:
+            warn(f"Left {counted(copied.purged, 'note')} in {sources}, for holding what you purged here.")
     else:
         warn(told_of(context, left, how=True))

@@ -19,11 +19,10 @@ from morrow.safety.homes import contract_homes
 from morrow.service.base.context import Context
 from morrow.service.base.open_drives import OpenDrives
 from morrow.service.notes.host_memory.following import follow_hosts
-from morrow.service.notes.host_memory.handing_back import hand_back, out_of_force
+from morrow.service.notes.host_memory.handing_back import hand_back, kept_by, out_of_force
 from morrow.service.notes.host_memory.known_stores import set_following
 from morrow.service.upkeep import joining
 from morrow.service.upkeep.survey import Survey, known_roots
-from morrow.stores.places import HOSTS_WITH_MEMORY
 
 _MOST_ROWS = 15
 _EXAMPLE_WIDTH = 100
@@ -85,9 +84,13 @@ def show_example(context: Context, drives: OpenDrives, found: Survey) -> None:
 
 
 def leave_notes(context: Context, drives: OpenDrives, hosts: Sequence[str], *, ask: bool) -> None:
-    """Give each disconnected host the notes that it lacks, in every project. A failure hinders no other."""
-    hosts = [host for host in hosts if host in HOSTS_WITH_MEMORY]
+    """Give each disconnected host the notes that it lacks, or say that it cannot have them.
+
+    A failure in one project hinders no other.
+    """
     lapsed: list[str] = []
+    # By host and path, whether the host has the note in any project.
+    kept: dict[str, Counter[str]] = {host: Counter() for host in hosts}
     for root in known_roots(context) if hosts else ():
         try:
             there = drives.context(context.actor, root)
@@ -97,11 +100,19 @@ def leave_notes(context: Context, drives: OpenDrives, hosts: Sequence[str], *, a
             offer_removal(there, ask=ask)
             for folder, count in filter(None, (hand_back(there, host) for host in hosts)):
                 say(f"Left {counted(count, 'note')} in {_short(context, folder)}", dim=True)
+            for host in hosts:
+                kept[host].update(kept_by(there, host))
             lapsed += out_of_force(there)
         except (MorrowError, OSError, sqlite3.Error) as error:
             warn(f"The notes of {_short(context, root)} were not left with the host: {error}")
     if names := list(dict.fromkeys(lapsed)):
-        warn(f"Rules, workspace notes and team notes do not work without Morrow: {some_of(names, 10)}")
+        warn(f"Rules, and workspace, skill and team notes, do not work without Morrow: {some_of(names, 10)}")
+    for host, notes in kept.items():
+        if lost := sum(not is_kept for is_kept in notes.values()):
+            warn(
+                f"{HOSTS[host].title} no longer gets {counted(lost, 'note')}: it loads no memory folder that could"
+                " take them. `morrow export FOLDER` copies a project's notes as plain files."
+            )
     set_following(context, hosts, follow=False)
 
 

@@ -33,6 +33,10 @@ def at_call(context: Context, payload: Payload, call: ToolCall, *, can_hold: boo
     """Recall before a tool call. With `can_hold`, the answer may be a denial that lets the retry through."""
     context = as_listener(context, payload)
     files = list(files_touched(call, context.environment))
+    if elsewhere := [file for file in files if _may_be_hosts_note(context, call, file)]:
+        from morrow.service.notes.host_memory.copies import note_own_reading
+
+        note_own_reading(context, elsewhere)
     for_files = notes_for_files(context, rules_here(context), files)
     skill = skill_used(call, files)
     for_skill = notes_for_skill(context, skill) if skill else ""
@@ -52,6 +56,10 @@ def at_failure(context: Context, payload: Payload, call: ToolCall, error: str) -
     context = as_listener(context, payload)
     moment = _moment("failure", call, files_touched(call, context.environment))._replace(error=error)
     return _given(context, recall_at(context, moment).text)
+
+
+def _may_be_hosts_note(context: Context, call: ToolCall, file: Path) -> bool:
+    return bool(call.reads) and file.suffix == ".md" and not file.is_relative_to(context.project.root)
 
 
 def _moment(kind: MomentKind, call: ToolCall, files: Iterable[Path]) -> Moment:

@@ -63,6 +63,13 @@ def stamp_of(store: Path) -> tuple[int, int]:
     return 1 + zlib.crc32(ascii(sorted(stamps)).encode()), len(stamps)
 
 
+def key_of(*parts: str) -> str:
+    """A short hash, by which the journal knows a file or a text without holding it."""
+    import hashlib
+
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:24]
+
+
 def read_page(file: Path, path: str, left: Left) -> Page | None:
     limit = MAX_COLLECTION_BYTES if file.name in COLLECTIONS else MAX_NOTE_BYTES
     try:

@@ -1,6 +1,5 @@
 """A folder of another tool's memory, or one Markdown file, read into notes, the same way each time."""
 
-import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +12,16 @@ from morrow.model.names import name_key, safe_name, slug
 from morrow.model.note import MAX_NOTE_BYTES
 from morrow.stores.convert import convert
 from morrow.stores.facts import InlineFact, facts_in, inline_facts, loose_lines
-from morrow.stores.files import COLLECTIONS, GEMINI_FILE, TOO_LARGE, Left, Page, markdown_files, read_page
+from morrow.stores.files import (
+    COLLECTIONS,
+    GEMINI_FILE,
+    TOO_LARGE,
+    Left,
+    Page,
+    key_of,
+    markdown_files,
+    read_page,
+)
 from morrow.stores.kinds import kind_of, reason_to_leave
 from morrow.stores.links import Targets
 from morrow.stores.listing import IndexLine, listings
@@ -57,7 +65,7 @@ def read_store(path: Path) -> Store:
             notes.append(note)
     read = {page.file for page in pages if page.file.name in COLLECTIONS} | {note.file for note in notes}
     paths = ("/".join(file.parts[depth:]) for file in files if file not in read)
-    unread = {_hash(path) for path in paths if not reason_to_leave(kind, path)}
+    unread = {key_of(path) for path in paths if not reason_to_leave(kind, path)}
     return Store(kind, notes, sorted(left), unread)
 
 
@@ -83,8 +91,8 @@ def _notes(pages: list[Page], kind: Kind, left: Left, *, alone: bool) -> Iterato
             name=name,
             text=targets.mend(convert(page, name, kind, listing, prominence=prominence), page.path),
             file=page.file,
-            key=_hash(page.path),
-            digest=_hash(page.text, listing.words, listing.topic),
+            key=key_of(page.path),
+            digest=key_of(page.text, listing.words, listing.topic),
             lines=(),
             listed_at=listing.number,
             index_text=f"{listing.label} {listing.words}",
@@ -93,7 +101,7 @@ def _notes(pages: list[Page], kind: Kind, left: Left, *, alone: bool) -> Iterato
         name = names.take(slug(description))
         text = targets.mend(convert(page, name, kind, IndexLine(words=description), note_type), page.path)
         yield ForeignNote(
-            name, text, page.file, f"{_hash(page.path)} {_hash(name)}", _hash(page.text), numbers, 0, ""
+            name, text, page.file, f"{key_of(page.path)} {key_of(name)}", key_of(page.text), numbers, 0, ""
         )
 
 
@@ -107,10 +115,6 @@ def _copies_marked(pages: list[Page]) -> list[Page]:
         if min(before, after) < _COPYING_SECONDS or not gaps
     }
     return [page._replace(is_copy=page.modified in copied) for page in pages]
-
-
-def _hash(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:24]
 
 
 class _Names:

@@ -24,7 +24,7 @@ from morrow.model.words import counted, some_of
 from morrow.service.base.context import Context
 from morrow.service.base.lookup import withheld
 from morrow.service.delivery.caveats import Caveats
-from morrow.service.notes.host_memory.copies import given_by_host
+from morrow.service.notes.host_memory.copies import GivenByHost, given_by_host
 from morrow.service.notes.reading import record_delivery
 from morrow.service.write.use_case import reading
 
@@ -149,7 +149,8 @@ def _gone(context: Context, held: Iterable[str]) -> list[str]:
 
 def _select(context: Context) -> _Selection:
     journal = context.storage.journal
-    barred = _barred(context)
+    from_host = given_by_host(context)
+    barred = _barred(context, from_host)
     ranks, total = _ranked(context, barred)
     waiting = proposals.count(journal, proposals.WAITING, context.project.key)
     frame = wrap(OWNERS_RULES, _OTHER_NOTES, _advice(context, has_notes=True), _footer(total, waiting))
@@ -157,17 +158,17 @@ def _select(context: Context) -> _Selection:
     fresh = [rank for rank in ranks if rank.updated >= fresh_since]
     fresh.sort(key=lambda rank: (rank.is_rule, rank.updated), reverse=True)
     with Caveats(context) as caveats:
-        lines = list(_fitting(context, fresh[:_FRESH_NOTES], _FRESH_BYTES, caveats))
+        lines = list(_fitting(context, fresh[:_FRESH_NOTES], _FRESH_BYTES, caveats, from_host))
         room = BRIEF_BYTES - size(frame) - sum(size(line.text) + 1 for line in lines)
         taken = {line.rank for line in lines}
-        lines += _fitting(context, (rank for rank in ranks if rank not in taken), room, caveats)
+        lines += _fitting(context, (rank for rank in ranks if rank not in taken), room, caveats, from_host)
     return _Selection(sorted(lines, reverse=True), total - len(lines), barred, waiting)
 
 
-def _barred(context: Context) -> dict[str, str]:
+def _barred(context: Context, from_host: GivenByHost) -> dict[str, str]:
     """By path, the notes seen from here that no brief holds, each with the reason."""
     catalog, folders = context.storage.catalog, context.session_folders
-    from_host, muted = given_by_host(context), feedback.muted(context.storage.journal)
+    muted = feedback.muted(context.storage.journal)
     barred = {}
     for path in from_host.whole | from_host.listed | muted:
         note = catalog.listing(path)
@@ -207,16 +208,17 @@ def _ranked(context: Context, barred: Mapping[str, str]) -> tuple[list[_Rank], i
     return ranks, total - len(barred)
 
 
-def _fitting(context: Context, wanted: Iterable[_Rank], room: int, caveats: Caveats) -> Iterator[_Line]:
+def _fitting(
+    context: Context, wanted: Iterable[_Rank], room: int, caveats: Caveats, from_host: GivenByHost
+) -> Iterator[_Line]:
     """Whole entries, in the order wanted, while there is room."""
     misses = 0
     for rank in wanted:
         note = context.storage.catalog.listing(rank.path)
         if note is None:
             continue
-        if line := next(
-            (line for line in _forms(rank, note, caveats.of(note)) if size(line.text) < room), None
-        ):
+        marks = *caveats.of(note), from_host.mark(note.path)
+        if line := next((line for line in _forms(rank, note, marks) if size(line.text) < room), None):
             room -= size(line.text) + 1
             yield line
         elif (misses := misses + 1) > _TRIES_WHEN_FULL:

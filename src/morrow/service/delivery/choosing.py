@@ -142,7 +142,7 @@ class _Session:
         if margin <= ELSEWHERE_COST and (package or self._caveats.is_from_another_branch(listing)):
             return "about another branch or package"
         described = (path, listing.revision) in self._described or path in self._from_host.listed
-        marks = (*self._caveats.of(listing), f"about {package}" if package else "")
+        marks = (*self._marks(listing), f"about {package}" if package else "")
         return Choice(listing, note.body, candidate, marks, described)
 
     def with_leader(self, choice: Choice) -> list[Choice]:
@@ -164,7 +164,10 @@ class _Session:
         note = self._whole(listing)
         if self._other_package(note) or self._caveats.is_from_another_branch(listing):
             return None
-        return Choice(listing, note.body, candidate, self._caveats.of(listing))
+        return Choice(listing, note.body, candidate, self._marks(listing))
+
+    def _marks(self, listing: Listing) -> tuple[str, ...]:
+        return *self._caveats.of(listing), self._from_host.mark(listing.path)
 
     def _whole(self, listing: Listing) -> Note:
         note = load_note(self._context.storage.catalog, listing.path)

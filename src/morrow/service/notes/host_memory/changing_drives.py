@@ -6,30 +6,41 @@ drive always learns what to keep out. The notes come only on request, since driv
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from morrow.config.drives import DEFAULT_DRIVE, home_of, read_rules
 from morrow.config.project import read_registry
 from morrow.journal import feedback, imports, kept_out, notices, operations, state
-from morrow.model.note import Listing
+from morrow.model.change import Actor, Change
 from morrow.model.words import counted, some_of
 from morrow.safety.homes import contract_homes
 from morrow.service.base.context import Context
-from morrow.service.base.purged import was_purged
 from morrow.service.base.storage import Storage
 from morrow.service.notes.host_memory.copies import fate_of
+from morrow.service.notes.host_memory.drive_differences import Lacking, lacking
 from morrow.service.notes.host_memory.known_stores import arrival_key, imported_here
 from morrow.service.write.commit import commit
-from morrow.service.write.door import Trusted
+from morrow.service.write.door import Refuse, Trusted, Wait, decide
+from morrow.service.write.queueing import queue
 from morrow.service.write.use_case import open_drive, reading, writing
 
 
 class LeftBehind(NamedTuple):
-    """A project's notes that are in `drive`, which it no longer uses."""
+    """What a project has in `drive`, which it no longer uses."""
 
     drive: str
-    notes: list[Listing]
+    lacking: Lacking
+
+
+@dataclass
+class Copied:
+    """How many were copied, put in the inbox, and kept out for holding what was purged."""
+
+    notes: int = 0
+    waiting: int = 0
+    purged: int = 0
 
 
 @writing
@@ -51,7 +62,9 @@ def told_of(context: Context, left: Sequence[LeftBehind], *, how: bool) -> str:
     """What it means that these were left behind, and with `how` the way to copy them."""
     project = contract_homes(str(context.project.root), context.environment.user_home)
     drive = next(name for name, home in _homes(context).items() if home == context.storage.home)
-    notes = counted(sum(len(there.notes) for there in left), "note")
+    notes = counted(sum(there.lacking.notes for there in left), "note")
+    if waiting := sum(len(there.lacking.waiting) for there in left):
+        notes += f" and {counted(waiting, 'proposal')}"
     fact = (
         f"{project} uses the drive {drive}, so its {notes} in {some_of([there.drive for there in left])}"
         " will reach no agent, and no rule there will act."
@@ -71,26 +84,50 @@ def inherit_refusals(context: Context, old_home: Path) -> None:
 
 @reading
 def left_behind(context: Context) -> list[LeftBehind]:
-    """The notes of this project that other drives have, and that this one never had."""
-    found = [LeftBehind(name, _missing(old, context)) for name, old in _other_drives(context)]
-    return [left for left in found if left.notes]
+    """What other drives have of this project, and this one never had."""
+    found = [LeftBehind(name, lacking(old, context)) for name, old in _other_drives(context)]
+    return [left for left in found if any(left.lacking)]
 
 
 @writing
-def copy_notes(context: Context) -> int:
-    """Copy what was `left_behind` as it is, rules and mutes included. Return the number of notes."""
+def copy_notes(context: Context) -> Copied:
+    """Copy what was `left_behind` as it is, rules and mutes included. A note that clashes with one here waits."""
     context.require_owner("copy notes between drives")
-    count = 0
+    copied = Copied()
     for name, old in _other_drives(context):
-        if files := {note.path: old.storage.catalog.text(note.path) for note in _missing(old, context)}:
-            summary = f"Copy {counted(len(files), 'note')} from the drive {name}"
-            commit(context, "create", summary, Trusted("move", files))
-            _copy_links(old, context, copied=set(files))
-            for mute in feedback.of_kind(old.storage.journal, "muted"):
-                if mute.path in files:
-                    feedback.add(context.storage.journal, mute)
-            count += len(files)
-    return count
+        copies, clashes, purged, waiting = lacking(old, context)
+        if copies:
+            _copy(old, context, copies, f"Copy {counted(len(copies), 'note')} from the drive {name}")
+        for change in clashes:
+            state_here = "this drive has it in other words" if change.subject.before else "you forgot it here"
+            _ask(context, change, f"from the drive {name}; {state_here}", context.actor)
+        for proposal in waiting:
+            _ask(context, proposal.change, proposal.why_waiting, proposal.actor)
+        copied.notes += len(copies)
+        copied.waiting += len(clashes) + len(waiting)
+        copied.purged += len(purged)
+    return copied
+
+
+def _copy(old: Context, new: Context, copies: dict[str, str], summary: str) -> None:
+    journal = new.storage.journal
+    renamed = {older: path for path, older in copies.items() if older and older not in copies}
+    files = dict.fromkeys(renamed) | {path: old.storage.catalog.text(path) for path in copies}
+    commit(new, "create", summary, Trusted("move", files))
+    for older, path in renamed.items():
+        imports.follow(journal, older, path)
+    _copy_links(old, new, copied=set(copies))
+    for mute in feedback.of_kind(old.storage.journal, "muted"):
+        if mute.path in copies:
+            feedback.add(journal, mute)
+
+
+def _ask(context: Context, change: Change, why: str, by: Actor) -> None:
+    match decide(context, change, wait=why):
+        case Refuse(error):
+            raise error
+        case Wait() as decision:
+            queue(context, decision, by=by)
 
 
 def _homes(context: Context) -> dict[str, Path]:
@@ -111,17 +148,6 @@ def _in_drive(context: Context, storage: Storage) -> Context:
     other = Context(storage, environment, context.actor, context.clock).in_project(context.project)
     open_drive(other)
     return other
-
-
-def _missing(old: Context, new: Context) -> list[Listing]:
-    catalog, project = old.storage.catalog, new.project
-    return [
-        note
-        for note in catalog.listings([project.folder, project.workspace_folder])
-        if not new.storage.catalog.named(note.name, [note.folder])
-        and not operations.versions(new.storage.journal, note.path, standing=True)
-        and not was_purged(new, note.path, catalog.text(note.path) or "")
-    ]
 
 
 def _copy_links(old: Context, new: Context, copied: set[str]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from morrow.journal import imports, notices, proposals, state
@@ -11,7 +12,9 @@ from morrow.model.layout import folder_of, is_external, name_of
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
 from morrow.service.notes.host_memory.known_stores import imported_here
+from morrow.service.notes.reading import record_delivery
 from morrow.service.write.use_case import reading
+from morrow.stores.files import key_of
 from morrow.stores.loading import memory_is_on
 from morrow.stores.places import loaded_places
 
@@ -24,17 +27,41 @@ class GivenByHost(NamedTuple):
     whole: set[str]
     listed: set[str]
     """Only their lines in the host's index."""
+    outdated: set[str]
+    """In other words than Morrow has."""
+
+    def mark(self, path: str) -> str:
+        """What a session must be told along with the note, since it would have both."""
+        return "go by this, not by the copy in your own memory folder" if path in self.outdated else ""
 
 
 def given_by_host(context: Context) -> GivenByHost:
-    """A note that was reworded in Morrow is not among them: the host's copy is out of date."""
-    given = GivenByHost(set(), set())
+    given = GivenByHost(set(), set(), set())
     for store in loaded_stores(context, context.actor.via):
         for link in imports.links(context.storage.journal, store.id).values():
             is_own = bool(link.session) and link.session == context.actor.session
-            if (link.loaded or is_own) and not is_reworded(context, store, link):
+            if not (link.loaded or is_own):
+                continue
+            if is_reworded(context, store, link):
+                given.outdated.add(link.path)
+            else:
                 (given.whole if link.loaded == "whole" or is_own else given.listed).add(link.path)
     return given
+
+
+def note_own_reading(context: Context, files: Iterable[Path]) -> None:
+    """Count a note as read once the session reads its host's copy, so that recall does not repeat it."""
+    paths = [Path(os.path.realpath(file)) for file in files]
+    for store in loaded_stores(context, context.actor.via):
+        keys = {
+            key_of(path.relative_to(store.path).as_posix())
+            for path in paths
+            if path.is_relative_to(store.path)
+        }
+        links = imports.links(context.storage.journal, store.id) if keys else {}
+        current = (links[key] for key in keys & links.keys() if not is_reworded(context, store, links[key]))
+        if notes := [note for link in current if (note := context.storage.catalog.listing(link.path))]:
+            record_delivery(context, "read", notes)
 
 
 def is_reworded(context: Context, store: ImportedStore, link: Link) -> bool:

@@ -45,10 +45,18 @@ def hand_back(context: Context, host: str) -> tuple[Path, int] | None:
 
 
 @reading
+def kept_by(context: Context, host: str) -> dict[str, bool]:
+    """By path, whether the host's own memory gives it each project and user note here."""
+    folders = [context.project.folder, USER_FOLDER]
+    lacking = {note.path for note in _lacking(context, host, folders)}
+    return {note.path: note.path not in lacking for note in context.storage.catalog.listings(folders)}
+
+
+@reading
 def out_of_force(context: Context) -> list[str]:
     """The names of the notes here that a host's own memory cannot stand in for: rules, and other scopes' notes."""
     catalog, project = context.storage.catalog, context.project
-    unshared = catalog.listings([project.workspace_folder, project.team_folder])
+    unshared = catalog.listings([project.workspace_folder, project.team_folder, *catalog.folders("skills/")])
     handed = (load_note(catalog, note.path) for note in catalog.listings([project.folder, USER_FOLDER]))
     return [note.name for note in unshared] + [note.name for note in handed if note and note.is_rule]
 
