@@ -32,7 +32,7 @@ def point(folder, url):
 @pytest.fixture
 def read_only_git(monkeypatch):
     """Root can write anywhere, so the refusal is scripted."""
-    monkeypatch.setattr(marks, "_give", lambda folder, mark: False)
+    monkeypatch.setattr(marks, "_give", lambda *_: False)
 
 
 @pytest.mark.parametrize("kind", ["remote", "no remote", "no commit", "plain"])
@@ -74,6 +74,34 @@ def test_a_copy_is_apart_even_where_the_original_was(world, remote):
         point(copy, "https://example.org/other/app")
     original.rename(world.root / "away")
     assert seen(copy.rename(original)) == []
+
+
+@pytest.mark.parametrize("where", ["copy", "original"])
+@pytest.mark.parametrize("copy_is_first", [False, True])
+def test_a_copy_with_no_remote_does_not_pass_for_its_moved_original(world, where, copy_is_first):
+    original = world.repository("original")
+    save(original)
+    key = key_of(world, original)
+    copy = shutil.copytree(original, world.root / "copy")
+    moved = original.rename(world.root / "moved")
+    copy = copy.rename(world.root / where)
+    order = (copy, moved) if copy_is_first else (moved, copy)
+    assert {folder: seen(folder) for folder in order} == {copy: [], moved: ["fact"]}
+    assert offered(world, copy) == [key]
+
+
+def test_of_two_folders_with_one_unproven_mark_only_the_first_gets_the_notes(world):
+    save(world.project)
+    (world.project / ".git/morrow-folder").unlink()  # 0.1.0 wrote none.
+    copy = shutil.copytree(world.project, world.root / "copy")
+    assert [seen(world.project.rename(world.root / "moved")), seen(copy)] == [["fact"], []]
+
+
+def test_a_repository_that_moves_to_a_new_disk_with_the_home_keeps_its_notes(world):
+    save(world.project)
+    for folder in (world.project, world.home):
+        shutil.copytree(folder.rename(world.root / f"old-{folder.name}"), folder, symlinks=True)
+    assert seen(world.project) == ["fact"]
 
 
 def working_copy(world, kind):

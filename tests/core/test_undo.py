@@ -3,6 +3,7 @@ import random
 import pytest
 
 from morrow.model.errors import MorrowError, NotFound, Stale
+from morrow.service.notes.forget import forget_all
 from tests.world import git, names
 
 
@@ -98,3 +99,10 @@ def test_a_change_is_undone_in_a_note_that_was_renamed_since(owner, agent):
         with pytest.raises(NotFound):
             owner.undo(undone.id)
     assert (names(owner.list()), owner.show("deploys").body) == (["deploys"], "Deploy on Monday")
+
+
+def test_undoing_a_forgetting_of_everything_names_the_scopes_once(world, owner):
+    owner.remember("One")
+    with world.context() as context:
+        forget_all(context)
+    assert owner.undo().receipt == "Undid: Forget all 1 note (user and project)"

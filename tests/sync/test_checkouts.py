@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from morrow.service.sharing.checkouts import open_checkout
+from morrow.service.sharing.checkouts import close_checkout, open_checkout, save_checkout
 from tests.fakes import github_token
 from tests.world import MORROW, git, names
 
@@ -94,3 +94,43 @@ def test_finished_checkouts_are_removed_but_never_with_unsaved_edits(world, owne
     checkout(world)
     assert [root.exists() for root in (saved, unsaved, done)] == [False, True, False]
     assert owner.show("a-bullet-in-the-index").origin == "agent"
+
+
+@pytest.mark.parametrize("name", [".draft.md", ".ideas/one.md", "user/#rule.md#", "user/draft.md~"])
+def test_a_checkout_with_text_in_a_hidden_file_is_kept(world, folder, name):
+    with world.context() as context:
+        root = open_checkout(context)
+        (root / name).parent.mkdir(exist_ok=True)
+        append(root / name, "Typed")
+        save_checkout(context, root)
+    assert close_checkout(root) == [f"{name} (hidden, so never saved)"]
+    assert (root / name).read_text() == "Typed"
+
+
+@pytest.mark.parametrize("name", ["topic.md", "new.md"])
+def test_text_that_is_only_staged_outlasts_a_save_and_keeps_the_checkout(world, folder, name):
+    path = f"{folder}/{name}"
+    with world.context() as context:
+        root = open_checkout(context)
+        append(root / path, "Only staged\n")
+        git(root, "add", path)
+        (root / path).unlink()
+        git(root, "restore", "--source=HEAD", f"{folder}/topic.md")
+        save_checkout(context, root)
+    assert close_checkout(root) == [f"{path} (only staged)"]
+    assert "Only staged" in git(root, "show", f":{path}")
+
+
+def test_what_holds_no_text_of_its_own_does_not_keep_a_checkout(world, owner, folder):
+    with world.context() as context:
+        root = open_checkout(context)
+        topic = root / folder / "topic.md"
+        topic.with_suffix(".md~").write_bytes(topic.read_bytes())
+        append(root / ".DS_Store", "Icons")
+        append(root / "user/.keep", "")
+        append(topic, "- three\n")
+        git(root, "add", topic)
+        append(topic, "- four\n")
+        save_checkout(context, root)
+    assert (close_checkout(root), root.exists()) == ([], False)
+    assert owner.show("topic").body.endswith("- three\n- four")

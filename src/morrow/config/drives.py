@@ -27,7 +27,7 @@ class DriveRule(NamedTuple):
 
 def base_of(home: Path) -> Path:
     """The top home, for a named drive's home or for itself."""
-    named = home.parent.name == DRIVES_FOLDER and (home.parent.parent / DRIVES_FILE).is_file()
+    named = home.parent.name == DRIVES_FOLDER and os.path.lexists(home.parent.parent / DRIVES_FILE)
     return home.parent.parent if named else home
 
 
@@ -50,11 +50,11 @@ def home_for(home: Path, cwd: Path, user_home: Path) -> Path:
 
 def read_rules(base: Path) -> dict[str, DriveRule]:
     path = base / DRIVES_FILE
-    if not os.path.isfile(path):
+    if not os.path.lexists(path):
         return {}
     try:
-        return {name: DriveRule(**rule) for name, rule in json.loads(path.read_bytes()).items()}
-    except (ValueError, TypeError, AttributeError):
+        return {name: _checked(DriveRule(**rule)) for name, rule in json.loads(path.read_bytes()).items()}
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         # Falling back to the default drive would mix them.
         raise InvalidInput(
             f"{path} is damaged.", hint="Mend it, or delete it and add the drives again."
@@ -64,6 +64,14 @@ def read_rules(base: Path) -> dict[str, DriveRule]:
 def write_rules(base: Path, rules: dict[str, DriveRule]) -> None:
     stored = {name: rule._asdict() for name, rule in rules.items()}
     replace_file(base / DRIVES_FILE, json.dumps(stored, indent=1).encode())
+
+
+def _checked(rule: DriveRule) -> DriveRule:
+    if not all(
+        isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts) for texts in rule
+    ):
+        raise TypeError("A rule holds lists of strings.")
+    return rule
 
 
 def _with_kin(checkout: Checkout, user_home: Path, marks: Marks) -> Iterator[Checkout]:

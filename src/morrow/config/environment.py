@@ -63,6 +63,14 @@ class Environment(NamedTuple):
 
 def read_environment(home: str | Path | None = None, cwd: str | Path | None = None) -> Environment:
     """`home` becomes that of the drive which the folder uses, unless it names one drive already."""
+    environment = given_environment(home, cwd)
+    if environment.session_checkout or environment.home != environment.base:
+        return environment
+    return environment._replace(home=home_for(environment.home, environment.cwd, environment.user_home))
+
+
+def given_environment(home: str | Path | None, cwd: str | Path | None) -> Environment:
+    """The environment before the drive rules are asked."""
     given = given_home(home)
     folder = Path(os.path.realpath(os.path.expanduser(cwd or os.curdir)))
     environment = Environment(given, Path.home(), folder, os.environ)
@@ -71,11 +79,7 @@ def read_environment(home: str | Path | None = None, cwd: str | Path | None = No
             project = Path(os.fsdecode((root / CHECKOUT_PROJECT_FILE).read_bytes()))
             if base_of(root.parent.parent) == Path(os.path.realpath(environment.base)):
                 return environment._replace(home=root.parent.parent, cwd=project, session_checkout=root)
-    return (
-        environment._replace(home=home_for(given, folder, environment.user_home))
-        if environment.base == given
-        else environment
-    )
+    return environment
 
 
 def given_home(home: str | Path | None) -> Path:

@@ -43,6 +43,16 @@ def known_project(environment: Environment) -> Project | None:
     return identify(environment) if is_known else None
 
 
+def recorded_project(environment: Environment) -> Project:
+    """The project as far as the records go, whether or not they are current. It writes nothing."""
+    checkout, marks = find_checkout(environment.cwd, environment.user_home), Marks(environment.base)
+    mark = marks.of(checkout.common_folder) if checkout else None
+    if checkout and mark:
+        return marked_project(checkout, mark)
+    key = recorded_key(environment.cwd, read_registry(environment.home), marks, environment.user_home)
+    return Project(key, key, checkout.root if checkout else environment.cwd)
+
+
 def recorded_key(folder: Path, registry: Registry, marks: Marks, user_home: Path) -> str:
     """The project of a folder that some record names, which may be gone; "" if none is known. It writes nothing."""
     if checkout := find_checkout(folder, user_home):

@@ -15,7 +15,7 @@ from morrow.config.environment import Environment
 from morrow.config.fingerprint import fingerprint
 from morrow.config.git_reader import commits_held, head_commit
 from morrow.config.ledger import Ledger, editing, key_for
-from morrow.config.marks import Mark, carried_mark, settings_stamp, was_marked_elsewhere
+from morrow.config.marks import Mark, carried_mark, marked_folder, settings_stamp
 from morrow.config.project import (
     Parting,
     Project,
@@ -89,7 +89,7 @@ def _register_clone(ledger: Ledger, checkout: Checkout, chosen: str | None) -> M
     stamp = settings_stamp(common)
     found = ledger.marks.of(common)
     remote = remote_now(common, found)
-    old = found if found and not _is_copy(common, found, remote) else None
+    old = found if found and not _is_copy(ledger, common, found, remote) else None
     mark = old or _first_mark(ledger, checkout, remote)
     # A copy of a work repository is work too.
     drive = found.drive if found else ""
@@ -110,23 +110,25 @@ def _register_clone(ledger: Ledger, checkout: Checkout, chosen: str | None) -> M
     return mark
 
 
-def _is_copy(common_folder: Path, mark: Mark, remote: str) -> bool:
+def _is_copy(ledger: Ledger, common_folder: Path, mark: Mark, remote: str) -> bool:
     """Whether the mark came with a copy of another folder. One folder can be mounted at two paths."""
-    if mark != carried_mark(common_folder):
+    written_in = marked_folder(common_folder)
+    if mark != carried_mark(common_folder) or written_in == fingerprint(common_folder):
         return False
-    original = Path(mark.path)
-    if original != common_folder and (there := carried_mark(original)) and there.clone == mark.clone:
-        return not os.path.samefile(original, common_folder)
-    # The original is out of sight. This may be it, on another disk, unless it points elsewhere or took its place.
-    took_its_place = not remote and original == common_folder and not mark.is_current(common_folder)
-    return (remote != mark.remote or took_its_place) and was_marked_elsewhere(common_folder)
+    # The original is where the mark was written, or has been seen since in another place.
+    for original in (Path(mark.path), *ledger.clones(mark.project)):
+        there = carried_mark(original) if original != common_folder else None
+        if there and (there.clone, there.path) == (mark.clone, str(original)):
+            return not os.path.samefile(original, common_folder)
+    # The original is out of sight. Only a remote that has stayed says that this is it, on another disk.
+    is_in_doubt = remote != mark.remote or (
+        not remote and ledger.marks.was_written_by_this_home(common_folder)
+    )
+    return is_in_doubt and bool(written_in)
 
 
 def _first_mark(ledger: Ledger, checkout: Checkout, remote: str) -> Mark:
-    """The mark for a clone that has none.
-
-    For a clone that has none. One that was a plain folder keeps that project, unless its remote has one.
-    """
+    """The mark for a clone that has none. One that was a plain folder keeps that project, unless its remote has one."""
     was_folder = folder_key(ledger.registry, checkout.root, ledger.marks)
     was_marked = ledger.marks.of_plain(checkout.root) is not None
     joined = next(_projects_by_remote(ledger, checkout, remote), "")

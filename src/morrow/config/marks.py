@@ -1,7 +1,7 @@
 """The mark that says which project a folder belongs to.
 
 A clone carries its mark in git's common folder. That of a plain folder, or of a clone that cannot be written, is
-kept in Morrow's home under the folder's fingerprint.
+kept in Morrow's home under the folder's fingerprint. Each has a spare, since a project's guards would go with it.
 """
 
 import json
@@ -18,8 +18,10 @@ from morrow.files import replace_file
 
 MARK_FILE = "morrow.json"
 KEPT_MARKS_FILE = "marks.json"
-# The fingerprint of the folder that a mark was written in. It is apart because 0.1.0 reads the mark too.
-_FINGERPRINT_FILE = "morrow-folder"
+_SPARE_MARKS_FILE = "cache/marks.json"
+# A spare of the mark, with the fingerprints of its folder and of the home that wrote it. These are apart from
+# the mark because 0.1.0 reads that too.
+_RECEIPT_FILE = "morrow-folder"
 _KEY = re.compile(r"\w[\w-]{0,99}")
 
 
@@ -43,7 +45,7 @@ class Marks:
     """All marks as one home sees them. Changes are held back until `save`."""
 
     def __init__(self, base: Path) -> None:
-        self._file = base / KEPT_MARKS_FILE
+        self._base = base
         self._unsaved: dict[Path, Mark | None] = {}
 
     def of(self, folder: Path) -> Mark | None:
@@ -69,11 +71,17 @@ class Marks:
         kept = dict(self._kept)
         for folder, mark in self._unsaved.items():
             kept.pop(fingerprint(folder), None)
-            if mark and not (mark.clone and _give(folder, mark)):
+            if mark and not (mark.clone and _give(folder, mark, self._base)):
                 kept[fingerprint(folder)] = mark
         if kept != self._kept:
             stored = {key: mark._asdict() for key, mark in kept.items() if key}
-            replace_file(self._file, json.dumps(stored, indent=1).encode())
+            (self._base / _SPARE_MARKS_FILE).parent.mkdir(mode=0o700, exist_ok=True)
+            for name in (KEPT_MARKS_FILE, _SPARE_MARKS_FILE):
+                replace_file(self._base / name, json.dumps(stored, indent=1).encode())
+
+    def was_written_by_this_home(self, common_folder: Path) -> bool:
+        """Whether this very home wrote the clone's mark. To another machine, every folder looks like a copy."""
+        return _read(common_folder / _RECEIPT_FILE).get("home") == fingerprint(self._base)
 
     def _kept_for(self, folder: Path) -> Mark | None:
         # Most folders are ruled out by their inode, which is cheaper to get than the fingerprint.
@@ -85,50 +93,62 @@ class Marks:
 
     @cached_property
     def _kept(self) -> dict[str, Mark]:
-        with suppress(OSError, ValueError, AttributeError):
-            stored = json.loads(self._file.read_bytes())
-            return {key: mark for key, fields in stored.items() if (mark := _checked(fields))}
-        return {}
+        if not os.path.lexists(self._base / KEPT_MARKS_FILE):
+            return {}
+        return _marks_in(self._base / KEPT_MARKS_FILE) or _marks_in(self._base / _SPARE_MARKS_FILE)
 
 
 def carried_mark(common_folder: Path) -> Mark | None:
-    with suppress(OSError, ValueError):
-        mark = _checked(json.loads((common_folder / MARK_FILE).read_bytes()))
-        return mark if mark and mark.clone else None
-    return None
+    mark = _checked(_read(common_folder / MARK_FILE))
+    mark = mark or _checked(_read(common_folder / _RECEIPT_FILE).get("mark"))
+    return mark if mark and mark.clone else None
 
 
-def was_marked_elsewhere(common_folder: Path) -> bool:
-    """Whether the mark is known to have been written in another folder, of which this one is a copy."""
-    with suppress(OSError, ValueError):
-        return (common_folder / _FINGERPRINT_FILE).read_bytes() != os.fsencode(fingerprint(common_folder))
-    return False
+def marked_folder(common_folder: Path) -> str:
+    """The fingerprint of the folder that the clone's mark was written in; "" if that is not known."""
+    return str(_read(common_folder / _RECEIPT_FILE).get("folder", ""))
 
 
 def settings_stamp(common_folder: Path) -> int:
+    """Differs when git's settings change, and in a copy, which can keep their first time but not the second."""
     with suppress(OSError):
-        return settings_file(common_folder).stat().st_mtime_ns
+        found = settings_file(common_folder).stat()
+        return found.st_mtime_ns + found.st_ctime_ns
     return 0
 
 
-def _give(common_folder: Path, mark: Mark) -> bool:
+def _give(common_folder: Path, mark: Mark, base: Path) -> bool:
     """Write the mark into the clone; False if that cannot be done, or would destroy another user's."""
     path = common_folder / MARK_FILE
     if os.path.exists(path) and not os.access(path, os.R_OK):
         return False
-    files = {
-        path: json.dumps(mark._asdict()).encode(),
-        common_folder / _FINGERPRINT_FILE: os.fsencode(fingerprint(common_folder)),
-    }
     try:
-        for file, data in files.items():
-            replace_file(file, data)
-            # Whoever can read the repository can read its mark, such as its owner outside a container.
-            with suppress(OSError):
-                file.chmod(0o644)
+        _write_for_all(path, mark._asdict())
+        # Only now, since the first write gives a folder in a container's image a new fingerprint.
+        receipt = {"folder": fingerprint(common_folder), "home": fingerprint(base), "mark": mark._asdict()}
+        _write_for_all(common_folder / _RECEIPT_FILE, receipt)
     except OSError:
         return False
     return True
+
+
+def _write_for_all(path: Path, fields: dict[str, Any]) -> None:
+    replace_file(path, json.dumps(fields).encode())
+    # Whoever can read the repository can read its mark, such as its owner outside a container.
+    with suppress(OSError):
+        path.chmod(0o644)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """The file's JSON object; empty if it is missing or damaged."""
+    with suppress(OSError, ValueError, RecursionError):
+        if isinstance(stored := json.loads(path.read_bytes()), dict):
+            return stored
+    return {}
+
+
+def _marks_in(path: Path) -> dict[str, Mark]:
+    return {key: mark for key, fields in _read(path).items() if (mark := _checked(fields))}
 
 
 def _checked(fields: Any) -> Mark | None:

@@ -108,10 +108,9 @@ def folder_key(registry: Registry, folder: Path, marks: Marks) -> str:
 def read_registry(home: Path) -> Registry:
     """The drive's projects by key; none if the file is lost, and then it fills again from the marks."""
     try:
-        return {
-            key: RegisteredProject(**known)
-            for key, known in json.loads((home / REGISTRY_FILE).read_bytes()).items()
-        }
+        stored = json.loads((home / REGISTRY_FILE).read_bytes())
+        registry = {key: RegisteredProject(**known) for key, known in stored.items()}
+        return {key: known._replace(clones=tuple(known.clones)) for key, known in registry.items()}
     except (OSError, ValueError, TypeError, AttributeError):
         return {}
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from morrow.config.drives import DRIVES_FOLDER
-from morrow.config.environment import Environment
+from morrow.config.environment import CHECKOUTS_FOLDER, Environment
 from morrow.hosts.tools import ToolCall, path_of
 
 REASON = (
@@ -18,21 +18,6 @@ REASON = (
     " a note, and memory_delete to remove one."
 )
 
-_PROTECTED = (
-    "drive",
-    "cache",
-    "config.toml",
-    "projects.json",
-    "drives.json",
-    "marks.json",
-    "partings.json",
-    "not-followed.json",
-    "private-sessions",
-    "waiting-edits",
-    "sync.json",
-    "journal.db",
-    "journal.db-wal",
-)
 _IN_A_REPOSITORY = ((".morrow", "memory"), (".morrow", "config.toml"))
 _WRITES_ALL = frozenset(
     ["rm", "rmdir", "unlink", "mv", "tee", "touch", "truncate", "mkdir", "shred", "patch"]
@@ -48,16 +33,25 @@ _READING_GIT = frozenset(
 
 def writes_to_morrow(call: ToolCall, environment: Environment) -> bool:
     base = Path(os.path.realpath(environment.base))
-    return any(_is_protected(Path(os.path.realpath(target)), base) for target in _targets(call, environment))
+    targets = (Path(os.path.realpath(target)) for target in _targets(call, environment))
+    return any(_is_protected(target, base, environment.cwd) for target in targets)
 
 
-def _is_protected(path: Path, base: Path) -> bool:
-    if not path.is_relative_to(base):
-        return any(pair in _IN_A_REPOSITORY for pair in pairwise(path.parts))
+def _is_protected(path: Path, base: Path, session_folder: Path) -> bool:
+    """All of a home is Morrow's, but for the checkouts, and for a project that the owner keeps there."""
+    if path.is_relative_to(base):
+        top = _top_name(path, base)
+        is_project = session_folder.is_relative_to(base / top) and top not in ("", "drive", "cache")
+        if top != CHECKOUTS_FOLDER and not is_project:
+            return True
+        path = path.relative_to(base)
+    return any(pair in _IN_A_REPOSITORY for pair in pairwise(path.parts))
+
+
+def _top_name(path: Path, base: Path) -> str:
+    """The first name in `path` below its home; "" for a home itself. A named drive is a whole home of its own."""
     parts = path.relative_to(base).parts
-    # A named drive is a whole home of its own.
-    parts = parts[2:] if parts[:1] == (DRIVES_FOLDER,) else parts
-    return not parts or parts[0] in _PROTECTED
+    return next(iter(parts[2:] if parts[:1] == (DRIVES_FOLDER,) else parts), "")
 
 
 def _targets(call: ToolCall, environment: Environment) -> Iterator[Path]:

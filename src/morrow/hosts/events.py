@@ -28,7 +28,7 @@ HANDLERS = {
     "PostToolUseFailure": "tool_events:after_tool",
     "AfterTool": "tool_events:after_tool",
 }
-_BEFORE_TOOL = ("PreToolUse", "BeforeTool")
+BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 STARTS = ("SessionStart", "BeforeAgent")
 _RESTS = ("Stop", "AfterAgent", "SessionEnd")
@@ -41,7 +41,7 @@ def answer_event(context: Context, event: str, payload: Payload) -> Answer:
     Refusals come first, so that neither a repository's files nor a full disk can get in their way.
     """
     environment = context.environment
-    if event in _BEFORE_TOOL and environment.variables.get(MODE_VARIABLE) != "off":
+    if event in BEFORE_TOOL and environment.variables.get(MODE_VARIABLE) != "off":
         from morrow.hosts.refusals import refusal
 
         if reason := refusal(context, payload):

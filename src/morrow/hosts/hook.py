@@ -11,7 +11,7 @@ from morrow.config.drives import base_of
 from morrow.config.environment import given_home
 from morrow.hosts.answer import Answer, Payload
 from morrow.hosts.dialects import dialect_of
-from morrow.hosts.events import HANDLERS, PROMPTS, STARTS, answer_event
+from morrow.hosts.events import BEFORE_TOOL, HANDLERS, PROMPTS, STARTS, answer_event
 from morrow.hosts.payloads import MAX_PAYLOAD_BYTES, checked, parsed, payload_lines
 from morrow.hosts.session_folder import session_context
 from morrow.hosts.standing_back import firing_host, stands_back
@@ -71,6 +71,10 @@ class Hooks:
             # Told every time, or the owner would believe that the note was saved.
             if parse_request(str(payload.get("prompt"))) and event in PROMPTS:
                 answer = Answer(reply=f"That was not done: {_cause(error)}")
+            if event in BEFORE_TOOL:
+                from morrow.hosts.last_resort import last_refusal
+
+                answer = answer._replace(denial=last_refusal(host, payload, self._home))
         return host, dialect_of(host).output(host, event, answer)
 
     def close(self) -> None:

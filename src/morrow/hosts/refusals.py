@@ -1,11 +1,10 @@
 """Tool calls that may not run. This is asked before anything is read from a repository or written."""
 
-from morrow.config.settings import own_settings
 from morrow.hosts.answer import Payload
 from morrow.hosts.direct_writes import REASON, writes_to_morrow
 from morrow.hosts.tools import ToolCall, tool_call
 from morrow.service.base.context import Context
-from morrow.service.rules.guards import denial
+from morrow.service.rules.guards import denial, owner_turned_off
 
 _ONLY_TYPED = "Only the user can type a Morrow command or #note. Use the morrow MCP server's tools."
 
@@ -13,16 +12,15 @@ _ONLY_TYPED = "Only the user can type a Morrow command or #note. Use the morrow 
 def refusal(context: Context, payload: Payload) -> str:
     """Why the tool call may not run; "" if it may."""
     call = tool_call(context, payload)
-    if reason := denial(context, call.command, call.shell, cwd=call.folder):
-        return reason
-    reason = _interference(context, call)
-    return reason if reason and own_settings(context.storage.home).enabled else ""
+    return denial(context, call.command, call.shell, cwd=call.folder) or interference(context, call)
 
 
-def _interference(context: Context, call: ToolCall) -> str:
+def interference(context: Context, call: ToolCall) -> str:
     """Why the call would go round Morrow's review; "" if it would not."""
     if call.prompts:
         from morrow.transcripts.chat_syntax import parse_request
 
-        return _ONLY_TYPED if any(map(parse_request, call.prompts)) else ""
-    return REASON if writes_to_morrow(call, context.environment) else ""
+        reason = _ONLY_TYPED if any(map(parse_request, call.prompts)) else ""
+    else:
+        reason = REASON if writes_to_morrow(call, context.environment) else ""
+    return "" if not reason or owner_turned_off(context) else reason

@@ -31,8 +31,8 @@ def _session_folder(host: Host, payload: Payload, shell: Environment) -> Path:
     if not host.cwd_follows_shell:
         return shell.cwd
     named = shell.variables.get(host.folder_variable) or _recorded(payload, shell)
-    started = Path(os.path.realpath(named)) if named else shell.cwd
-    if started == shell.cwd or not started.is_dir():
+    started = Path(os.path.realpath(named)) if os.path.isdir(named) else shell.cwd
+    if started == shell.cwd:
         return shell.cwd
     there, here = (find_checkout(folder, shell.user_home) for folder in (started, shell.cwd))
     if there and here and there.common_folder == here.common_folder and there.root != here.root:

@@ -156,7 +156,9 @@ def _revert(context: Context, steps: Sequence[Undoable]) -> Outcome:
     scopes = ", ".join(sorted({scope_of(folder_of(path)) for path in files}))
     is_redo = whole and first.kind == "undo"
     done = f"Redid: {summary.removeprefix('Undo: ')}" if is_redo else f"Undid: {summary}"
-    return Outcome("saved", operation.id, names[0], scopes, f"{done} ({scopes})")
+    # The summary of forgetting everything ends with its scopes already.
+    receipt = done if done.endswith(")") else f"{done} ({scopes})"
+    return Outcome("saved", operation.id, names[0], scopes, receipt)
 
 
 def _path_now(context: Context, operation: Operation, touch: Touch) -> str:

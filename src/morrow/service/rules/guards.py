@@ -5,7 +5,6 @@ to date, they are read from the drive itself.
 """
 
 import sqlite3
-from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from morrow.formats.rules import ShellLine
     from morrow.formats.shell import Shell
 
-_HEADER = "Not run: the user has a standing rule against this command. Do not work around it; ask them."
+DENIED = "Not run: the user has a standing rule against this command. Do not work around it; ask them."
 _LOCK_SECONDS = 1.5
 _TROUBLE = (MorrowError, OSError, sqlite3.Error)
 
@@ -50,31 +49,38 @@ def denial(context: Context, line: str, shell: "Shell" = "bash", *, cwd: Path | 
         return _denial_in(visiting, line, shell, cwd)
 
 
+def broken_in_drive(context: Context, line: str, shell: "Shell", cwd: Path) -> list[Note]:
+    """The guards that the line breaks, as the drive itself has them."""
+    from morrow.service.rules.stored_guards import stored_guards
+
+    parsed = _parsed(context, line, shell, cwd)
+    notes = stored_guards(context, _folders(context))
+    return [
+        note for note in notes if not has_expired(note.expires, context.clock()) and parsed.runs(note.guard)
+    ]
+
+
+def owner_turned_off(context: Context) -> bool:
+    """Whether the owner's own settings turn Morrow off. Those that cannot be read do not."""
+    with suppress(*_TROUBLE):
+        return not own_settings(context.storage.home).enabled
+    return False
+
+
 def _denial_in(context: Context, line: str, shell: "Shell", cwd: Path) -> str:
-    project = context.project
-    folders = [project.workspace_folder, project.folder, project.team_folder, USER_FOLDER]
-
-    def parsed() -> "ShellLine":
-        from morrow.formats.rules import Folders, ShellLine
-
-        places = (context.environment.user_home, project.root, cwd)
-        return ShellLine(line, shell, Folders(*(place.as_posix() for place in places)))
-
-    notes = _from_catalog(context, folders, parsed)
+    notes = _broken_in_catalog(context, line, shell, cwd)
     if notes is None:
-        notes = _from_drive(context, folders, parsed())
-    if not notes or _owner_turned_off(context):
+        notes = broken_in_drive(context, line, shell, cwd)
+    if not notes or owner_turned_off(context):
         return ""
     with suppress(*_TROUBLE):
-        return as_given(context, _HEADER, notes)
-    return as_given(context, _HEADER, notes, recorded=False)
+        return as_given(context, DENIED, notes)
+    return as_given(context, DENIED, notes, recorded=False)
 
 
-def _from_catalog(
-    context: Context, folders: list[str], parsed: Callable[[], "ShellLine"]
-) -> list[Note] | None:
+def _broken_in_catalog(context: Context, line: str, shell: "Shell", cwd: Path) -> list[Note] | None:
     """The guards that the line breaks; None if the catalog cannot say."""
-    storage = context.storage
+    storage, folders = context.storage, _folders(context)
     with suppress(*_TROUBLE):
         if storage.catalog.head() != storage.worktree.head():
             open_drive(context)
@@ -82,22 +88,18 @@ def _from_catalog(
             guards = {path: guard for path, _, guard, _ in storage.catalog.rules(folders) if guard}
             if not guards:
                 return []
-            line = parsed()
-            return in_force(context, (path for path, guard in guards.items() if line.runs(guard)))
+            parsed = _parsed(context, line, shell, cwd)
+            return in_force(context, (path for path, guard in guards.items() if parsed.runs(guard)))
     return None
 
 
-def _from_drive(context: Context, folders: list[str], line: "ShellLine") -> list[Note]:
-    from morrow.service.rules.stored_guards import stored_guards
-
-    current = (
-        note for note in stored_guards(context, folders) if not has_expired(note.expires, context.clock())
-    )
-    return [note for note in current if line.runs(note.guard)]
+def _folders(context: Context) -> list[str]:
+    project = context.project
+    return [project.workspace_folder, project.folder, project.team_folder, USER_FOLDER]
 
 
-def _owner_turned_off(context: Context) -> bool:
-    """Whether the owner's own settings turn Morrow off. Those that cannot be read do not."""
-    with suppress(*_TROUBLE):
-        return not own_settings(context.storage.home).enabled
-    return False
+def _parsed(context: Context, line: str, shell: "Shell", cwd: Path) -> "ShellLine":
+    from morrow.formats.rules import Folders, ShellLine
+
+    places = (context.environment.user_home, context.project.root, cwd)
+    return ShellLine(line, shell, Folders(*(place.as_posix() for place in places)))

@@ -3,9 +3,12 @@
 import os
 import shutil
 import time
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+import pygit2
 
 from morrow.config.environment import CHECKOUT_PROJECT_FILE, CHECKOUTS_FOLDER
 from morrow.drive.repository import Repository, Stamp
@@ -16,7 +19,16 @@ from morrow.formats.note import note_text
 from morrow.model.change import Actor, Outcome
 from morrow.model.errors import Damaged
 from morrow.model.history import new_id
-from morrow.model.layout import INDEX_NAME, folder_of, index_path, is_external, is_index, is_note, name_of
+from morrow.model.layout import (
+    INDEX_NAME,
+    folder_of,
+    index_path,
+    is_external,
+    is_index,
+    is_note,
+    is_scanned,
+    name_of,
+)
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
 from morrow.service.write.commit import commit
@@ -28,6 +40,8 @@ from morrow.service.write.use_case import reading, writing
 IDLE_SECONDS = 24 * 3600
 # The drive as the checkout last saw it. The session's own commits do not move it.
 _BASE = "refs/morrow/base"
+# What macOS leaves in any folder that it has shown.
+_FINDER_FILE = ".DS_Store"
 
 
 class Saving(NamedTuple):
@@ -145,11 +159,17 @@ class _Checkout:
         folders = [
             tree.path for tree in map(git.lookup_worktree, git.list_worktrees()) if not tree.is_prunable
         ]
-        return [f"{name} (not merged)" for name in unmerged] + [f"the worktree {path}" for path in folders]
+        return [
+            *(f"{name} (not merged)" for name in unmerged),
+            *(f"the worktree {path}" for path in folders),
+            *(f"{entry.path} (only staged)" for entry in self._only_staged()),
+            *(f"{path} (hidden, so never saved)" for path in sorted(self._hidden())),
+        ]
 
     def show(self, wanted: dict[str, bytes], context: Context, *, saved: set[str], unsaved: set[str]) -> None:
         """Make the files `wanted`, and commit them. Of the edited files, the `unsaved` ones stay as they are."""
         repository = self._repository
+        staged = self._only_staged()
         paths = {*wanted, *self._blobs} - unsaved
         changed = {
             path: wanted.get(path)
@@ -167,6 +187,45 @@ class _Checkout:
             )
             repository.git.references.create(_BASE, commit_id, force=True)
         repository.restage()
+        if staged:
+            git_index = self._git_index()
+            for entry in staged:
+                git_index.add(entry)
+            git_index.write()
+
+    def _git_index(self) -> pygit2.Index:
+        return pygit2.Index(str(self._repository.git_folder / "index"))
+
+    def _only_staged(self) -> list[pygit2.IndexEntry]:
+        """What `git add` took that is not committed, and has lines that its file no longer has."""
+        repository = self._repository
+        committed = {blob for _, _, blob in repository.differences("", self.files.head())}
+        git_index = self._git_index()
+        # The sides of a merge that is under way are in their own commits.
+        merging = {side.path for sides in git_index.conflicts or () for side in sides if side}
+        return [
+            entry
+            for entry in git_index
+            if str(entry.id) not in committed and entry.path not in merging and self._lacks_lines_of(entry)
+        ]
+
+    def _lacks_lines_of(self, entry: pygit2.IndexEntry) -> bool:
+        try:
+            present = self.files.read(str(entry.path)) or b""
+            return not set(self._repository.blob(str(entry.id)).splitlines()) <= set(present.splitlines())
+        except (Damaged, pygit2.GitError):
+            return True
+
+    def _hidden(self) -> Iterator[str]:
+        """Hidden files and editors' leftovers, but for empty ones and backups of a version that git has."""
+        root = self.files.root
+        tops = (top for top in root.iterdir() if top.name != ".git")
+        for file in (file for top in tops for file in (top, *top.rglob("*"))):
+            path = file.relative_to(root).as_posix()
+            if file.is_file() and not is_scanned(path) and file.name != _FINDER_FILE:
+                is_backup = file.name.endswith("~") and self._repository.has(str(pygit2.hashfile(str(file))))
+                if file.stat().st_size and not is_backup:
+                    yield path
 
     def _differs(self, path: str) -> bool:
         try:
