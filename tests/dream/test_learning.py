@@ -287,12 +287,15 @@ def test_habit_that_never_failed_is_a_check_only_if_the_owner_asked(world, owner
     assert len(owner.inbox()) == checks
 
 
-def test_a_purged_lesson_is_not_learnt_again_from_its_session(world, owner):
+@pytest.mark.parametrize("loses_journal", [False, True])
+def test_a_purged_lesson_is_not_learnt_again_from_its_session(world, owner, loses_journal):
     session(world, "s1", "Remember that our client is Zanzibar Holdings", "They sail from Zanzibar")
     dream(world, model="none")
     name = owner.approve(owner.inbox()[0].id).name
     owner.close()
     world.run("purge", name, "--yes")
+    for file in world.home.glob("journal.db*") if loses_journal else ():
+        file.unlink()
     again = lesson("The customer is a firm from Zanzibar.", "They sail from Zanzibar")
     report = converse(world, lessons=[again])
     assert report["dropped"] == {"from a session whose note was purged": 1}

@@ -12,9 +12,10 @@ import click
 
 from morrow.cli import output
 from morrow.cli.common import command, options
-from morrow.cli.output import minute, say
+from morrow.cli.output import say
 from morrow.llm.models import NO_MODEL, PROGRAMS
 from morrow.model.json import Json
+from morrow.model.times import local_minute
 from morrow.model.words import counted, some_of
 from morrow.service.base.context import Context
 
@@ -110,7 +111,8 @@ def log(context: Context, dream_id: str | None, limit: int) -> None:
             _show(report, failures=True)
     elif not output.emitted(reports := list_reports(context, limit=limit)):
         rows = [
-            (r["id"], minute(r["started"]), r["model"], _state(r), r["doing"] or _result(r)) for r in reports
+            (r["id"], local_minute(r["started"]), r["model"], _state(r), r["doing"] or _result(r))
+            for r in reports
         ]
         if rows:
             output.table(("id", "when", "model", "state", "result"), rows)

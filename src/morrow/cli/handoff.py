@@ -9,6 +9,7 @@ from morrow.formats.handoff import handoff_text
 from morrow.formats.note import shorten
 from morrow.model.errors import MorrowError, NotFound
 from morrow.model.handoff import Packet
+from morrow.model.times import local_minute
 from morrow.service.base.context import Context
 from morrow.service.delivery import handoff as handoffs
 
@@ -46,7 +47,7 @@ def list_handoffs(context: Context) -> None:
     if not found:
         say("No handoffs in this project yet.")
         return
-    rows = [(p.session, p.host, output.minute(p.time), shorten(p.items[0].text, 100)) for p in found]
+    rows = [(p.session, p.host, local_minute(p.time), shorten(p.items[0].text, 100)) for p in found]
     output.table(("session", "host", "time", "goal"), rows)
 
 

@@ -4,8 +4,9 @@ import click
 
 from morrow.cli import output
 from morrow.cli.common import command, complete_name, scope_option
-from morrow.cli.output import line, minute, say, styled
+from morrow.cli.output import line, say, styled
 from morrow.model.json import Json
+from morrow.model.times import local_minute
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
 from morrow.service.delivery import feedback
@@ -46,7 +47,13 @@ def log(context: Context, name: str | None, scope: str | None, limit: int | None
         say("No changes yet.", dim=True)
         return
     rows = [
-        (o.id, minute(o.time), str(o.actor), ", ".join(scopes), o.summary + (" (undone)" if undone else ""))
+        (
+            o.id,
+            local_minute(o.time),
+            str(o.actor),
+            ", ".join(scopes),
+            o.summary + (" (undone)" if undone else ""),
+        )
         for o, _, scopes, undone in entries
     ]
     output.table(("id", "when", "by", "scope", "change"), rows)
@@ -62,7 +69,8 @@ def events(context: Context, limit: int | None, after: int) -> None:
     found = history.list_events(context, limit=limit or _DEFAULT_LIMIT, after=after)
     if not output.emitted([event_view(event) for event in found]):
         rows = [
-            (str(e.number), minute(e.time), e.type, str(e.actor), e.subject, some_of(e.names)) for e in found
+            (str(e.number), local_minute(e.time), e.type, str(e.actor), e.subject, some_of(e.names))
+            for e in found
         ]
         output.table(("n", "when", "event", "by", "id", "notes"), rows)
 
@@ -82,7 +90,7 @@ def why(context: Context, session: str | None) -> None:
     for view in views:
         nothing = "" if view["given"] else "  nothing given"
         line(
-            styled(f"\n{minute(view['time'])}  "),
+            styled(f"\n{local_minute(view['time'])}  "),
             styled(view["channel"], fg="cyan"),
             styled(_occasion(view)),
             styled(nothing, dim=True),

@@ -93,14 +93,6 @@ def fields(pairs: Sequence[tuple[str, str]]) -> None:
         line(styled(f"{label:{width}}{_GAP}", dim=True), styled(value))
 
 
-def minute(time: str) -> str:
-    """A stored time as the owner's clock showed it."""
-    from morrow.model.times import parse_time
-
-    moment = parse_time(time)
-    return moment.astimezone().strftime("%Y-%m-%d %H:%M") if moment else time
-
-
 @contextmanager
 def progress(label: str) -> Iterator[OnProgress]:
     """A bar on standard error, if that is a terminal. Call what it yields with (done, total)."""

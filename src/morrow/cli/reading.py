@@ -12,7 +12,7 @@ from morrow.cli.output import line, say, styled
 from morrow.formats.note import one_line
 from morrow.model.json import Json
 from morrow.model.note import RULE_FIELDS, Listing
-from morrow.model.times import has_expired
+from morrow.model.times import has_expired, local_minute
 from morrow.service.base.context import Context
 from morrow.service.notes.reading import list_notes, read_note
 from morrow.service.review.views import found_views, listing_view, note_view
@@ -83,7 +83,7 @@ def show(context: Context, name: str, scope: str | None) -> None:
             f"{'expired' if has_expired(view['expires'], context.clock()) else 'expires'} {view['expires']}"
         )
     labels += [f"{key} {view[key]}" for key in ("topic", "revision") if view[key]]
-    say(" · ".join([*labels, output.minute(view["updated"])]), fg="cyan")
+    say(" · ".join([*labels, local_minute(view["updated"])]), fg="cyan")
     if view["warning"]:
         say(view["warning"], fg="yellow")
     say(f"\n{view['body']}")
@@ -100,7 +100,7 @@ def show(context: Context, name: str, scope: str | None) -> None:
 
 def source_text(source: Json) -> str:
     quote = f"“{one_line(source['quote'])}”" if source.get("quote") else ""
-    return " ".join(filter(None, [source["host"], source["session"], output.minute(source["time"]), quote]))
+    return " ".join(filter(None, [source["host"], source["session"], local_minute(source["time"]), quote]))
 
 
 def indented(text: str) -> str:

@@ -12,6 +12,7 @@ from morrow.cli.output import line, say, styled
 from morrow.cli.reading import source_text
 from morrow.model.change import Outcome, Proposal
 from morrow.model.errors import MorrowError
+from morrow.model.times import local_minute
 from morrow.model.words import counted
 from morrow.service.base.context import Context
 from morrow.service.review import inbox as review
@@ -154,7 +155,7 @@ def _show(proposal: Proposal, most_lines: int = sys.maxsize) -> None:
         styled(f"  {' · '.join(marks)}", fg="cyan"),
         styled("  stale: the note has changed since" if view["status"] == "stale" else "", fg="red"),
     )
-    sources = [source_text(source) for source in view["sources"]] or [output.minute(view["created"])]
+    sources = [source_text(source) for source in view["sources"]] or [local_minute(view["created"])]
     trail = [("  Why", view["reason"]), ("  By", f"{proposal.actor} in {view['project']}")]
     output.fields(trail + [("  From", source) for source in sources[:5]])
     lines = change_lines(proposal.change)

@@ -9,9 +9,10 @@ import click
 
 from morrow.cli import output
 from morrow.cli.common import command, text_of
-from morrow.cli.output import line, minute, say, styled
+from morrow.cli.output import line, say, styled
 from morrow.formats.note import one_line
 from morrow.model.json import Json
+from morrow.model.times import local_minute
 from morrow.service.base.context import Context
 
 _COLOURS = {"human": "green", "agent": "cyan", "tool": "yellow"}
@@ -32,7 +33,7 @@ def list_command(context: Context, everywhere: bool) -> None:
     if output.emitted(found):
         return
     if found:
-        rows = [(s["id"], s["host"], minute(s["modified"]), f"{s['size']:,}", s["cwd"]) for s in found]
+        rows = [(s["id"], s["host"], local_minute(s["modified"]), f"{s['size']:,}", s["cwd"]) for s in found]
         output.table(("id", "host", "last active", "bytes", "folder"), rows)
     else:
         say("No sessions found.", dim=True)
@@ -74,7 +75,7 @@ def search(context: Context, query: tuple[str, ...], limit: int, wait: bool) -> 
     for session in found:
         line(
             styled(session["id"], bold=True),
-            styled(f"  {session['host']}  {minute(session['started'])}  unverified", dim=True),
+            styled(f"  {session['host']}  {local_minute(session['started'])}  unverified", dim=True),
         )
         say(f"  {one_line(session['passage'])}")
     if any(session["partial"] for session in found):
@@ -92,7 +93,7 @@ def _stream_json(session: Json, turns: Iterable[Json], skipped: Mapping[Any, int
 
 
 def _print_turns(session: Json, turns: Iterable[Json], skipped: Mapping[Any, int]) -> None:
-    say(f"{session['host']} session {session['id']}  {minute(session['started'])}", bold=True)
+    say(f"{session['host']} session {session['id']}  {local_minute(session['started'])}", bold=True)
     for turn in turns:
         detail = " ".join(
             filter(None, [turn.get("tool"), turn.get("command"), "(failed)" if "failed" in turn else ""])

@@ -50,7 +50,7 @@ def sync_command(context: Context, remote: str | None, leave: bool) -> None:
             say(f"Synced with {report.remote}: {', '.join(parts) or 'no note changed'}{waiting}", dim=True)
         for place in dict.fromkeys(report.not_reached):
             warn(f"The purge did not reach {place}")
-        if report.purges:
+        if report.purges or report.learnt_purge:
             from morrow.cli.host_copies import offer_removal_of_purged
 
             offer_removal_of_purged(context, ask=not output.wants_json())

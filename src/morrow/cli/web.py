@@ -10,6 +10,7 @@ import click
 from morrow.cli import output
 from morrow.cli.common import command, open_context, options
 from morrow.cli.output import say
+from morrow.model.times import local_minute
 from morrow.service.base.context import Context
 from morrow.service.base.open_drives import OpenDrives
 from morrow.service.base.places import checked_key
@@ -123,7 +124,7 @@ def list_tokens(context: Context) -> None:
     if output.emitted([grant._asdict() for grant in grants]):
         return
     rows = [
-        [g.id, g.drive, g.kind, g.project or "any", output.minute(g.created), output.minute(g.revoked)]
+        [g.id, g.drive, g.kind, g.project or "any", local_minute(g.created), local_minute(g.revoked)]
         for g in grants
     ]
     if rows:

@@ -25,7 +25,7 @@ class Remote:
         self._git, self._repository = git, repository
         self._url = url
         self._branch = f"refs/heads/{branch}"
-        self._fetched_branch = f"refs/remotes/origin/{branch}"
+        self._fetched_branch = fetched_reference(branch)
 
     def fetch(self) -> Tips:
         """Bring in the remote's two references."""
@@ -47,7 +47,8 @@ class Remote:
     def push(self, new: Tips, fetched: Tips) -> None:
         """Move both references, and only if the remote is still as it was fetched.
 
-        Where the remote cannot move them together, the notes go first: the state may speak of them.
+        Where the remote cannot move them together, the notes go first: the state may speak of them, and they carry
+        their own record of purges.
         """
         notes = (self._branch, new.notes, fetched.notes)
         state = (STATE_REFERENCE, new.state, fetched.state)
@@ -67,6 +68,10 @@ class Remote:
         leases = [f"--force-with-lease={name}:{old}" for name, _, old in moves]
         if updates := [f"{commit}:{name}" for name, commit, _ in moves if commit]:
             self._git.run("push", "--quiet", *options, *leases, "--", self._url, *updates)
+
+
+def fetched_reference(branch: str) -> str:
+    return f"refs/remotes/origin/{branch}"
 
 
 def checked_url(url: str) -> str:

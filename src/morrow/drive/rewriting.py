@@ -1,13 +1,16 @@
 """Rewriting history. No function here moves a reference."""
 
+from collections import defaultdict
 from collections.abc import Callable
+
+import pygit2
 
 from morrow.drive.replay import Replay, Rewritten, Step, steps
 from morrow.drive.repository import Commit, Repository
 from morrow.formats.commit_message import trailers_of
+from morrow.formats.purge import REPLACEMENT
+from morrow.model.layout import is_index
 from morrow.model.progress import OnProgress
-
-# Told how many commits are done, and of how many.
 
 
 def rewrite(
@@ -34,10 +37,10 @@ def grafted(repository: Repository, ours: str, theirs: str) -> str:
     """
     if not theirs or repository.contains(ours, theirs) or repository.contains(theirs, ours):
         return ours
-    twins = {_operation(commit): commit.id for commit in repository.commits(theirs, since=ours)}
+    twins = {operation_of(commit): commit.id for commit in repository.commits(theirs, since=ours)}
     twins.pop("", None)
     own = list(repository.commits(ours, since=theirs))
-    new = {commit.id: twins[_operation(commit)] for commit in own if _operation(commit) in twins}
+    new = {commit.id: twins[operation_of(commit)] for commit in own if operation_of(commit) in twins}
     if not new:
         return ours
     replay = Replay(repository, new)
@@ -47,5 +50,39 @@ def grafted(repository: Repository, ours: str, theirs: str) -> str:
     return replay.replacement_of(ours)
 
 
-def _operation(commit: Commit) -> str:
+def holds_all_changes(repository: Repository, theirs: str, ours: str) -> bool:
+    """Whether `theirs` makes each change of `ours`, if in other commits. Both have had the same purges."""
+    if repository.contains(theirs, ours):
+        return True
+    their_changes = _changes(repository, theirs, since=ours)
+    for operation, made in _changes(repository, ours, since=theirs).items():
+        made_there = their_changes.get(operation, set())
+        # Strings that overlap leave other words when they are purged in another order.
+        is_reworded = len(made) == len(made_there) and any(
+            REPLACEMENT in path + (repository.text(blob) or "") for path, blob in made ^ made_there
+        )
+        if made != made_there and not is_reworded:
+            return False
+    return True
+
+
+def made_by(repository: Repository, tip: str, operation: str) -> str:
+    """The commit of an operation in the history of `tip`; "" if it has none."""
+    return next((commit.id for commit in repository.newest(tip) if operation_of(commit) == operation), "")
+
+
+def operation_of(commit: Commit) -> str:
     return trailers_of(commit.message).get("Operation", "")
+
+
+def operation_at(repository: Repository, commit: str) -> str:
+    return trailers_of(repository.git[commit].peel(pygit2.Commit).message).get("Operation", "")
+
+
+def _changes(repository: Repository, tip: str, since: str) -> dict[str, set[tuple[str, str]]]:
+    """The paths and blobs that each operation wrote, without indexes. Another tool's commit goes by its time."""
+    changes: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for commit, _, touches in steps(repository, tip, since):
+        written = {(path, blob) for path, _, blob in touches if not is_index(path)}
+        changes[operation_of(commit) or commit.time] |= written
+    return changes

@@ -17,6 +17,8 @@ from morrow.model.names import name_words
 
 SHORTEST_TEXT = 6
 LONGEST_TEXT = 4_096
+# What the word starts with that stands in place of a purged string.
+REPLACEMENT = "purged-"
 
 # A letter, digit or accent, except of the scripts that put no space between words.
 _WORD_PART = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af]|[\u0300-\u036f]"
@@ -78,7 +80,7 @@ class PurgedText:
     def find(self, text: str) -> list[Occurrence]:
         """Each place, in order and without overlaps."""
         places = [
-            Occurrence(*match.span(), f"purged-{needle.digest[:4]}")
+            Occurrence(*match.span(), REPLACEMENT + needle.digest[:4])
             for needle, string in self._strings_in(text)
             for match in re.finditer(_pattern(string, needle.whole_words), text, re.IGNORECASE)
         ]

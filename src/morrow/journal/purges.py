@@ -39,6 +39,11 @@ def set_stage(db: Connection, purge_id: str, stage: int) -> None:
     db.execute("UPDATE purges SET finished = ? WHERE id = ?", (stage, purge_id))
 
 
+def reopen(db: Connection) -> None:
+    """Have the last stage run again, for a history that has been replaced."""
+    db.execute("UPDATE purges SET finished = min(finished, ?)", (ERASED,))
+
+
 def count(db: Connection, *, before: int = FINISHED + 1) -> int:
     return int(db.execute("SELECT count(*) FROM purges WHERE finished < ?", (before,)).fetchone()[0])
 

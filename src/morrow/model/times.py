@@ -56,6 +56,12 @@ def local_day(text: str) -> str:
     return (moment.astimezone() if len(text) > _DAY_LENGTH else moment).date().isoformat()
 
 
+def local_minute(text: str) -> str:
+    """A stored time as the owner's clock showed it."""
+    moment = parse_time(text)
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else text
+
+
 def stored_day(text: str) -> str:
     """The date that a stored time starts with. Unlike `local_day`, it is the same on every machine."""
     return text[:_DAY_LENGTH]

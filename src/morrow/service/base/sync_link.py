@@ -28,9 +28,10 @@ class RemoteLink(NamedTuple):
     digest: str = ""
     # What `sending_mark` gave when the remote last had everything.
     sent: str = ""
-    # The remote's branch holds one of these commits, unless it was rewritten; and how many purges it had then.
-    tips: Sequence[str] = ()
-    purges: int = 0
+    # The remote's last commit then; its operation, which a purge leaves the same; and the purges that it had had.
+    tip: str = ""
+    tip_operation: str = ""
+    purges: Sequence[str] = ()
 
 
 def read_link(home: Path) -> RemoteLink | None:

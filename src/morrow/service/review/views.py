@@ -11,7 +11,7 @@ from morrow.model.history import Event
 from morrow.model.json import Json
 from morrow.model.layout import name_of
 from morrow.model.note import FIELD_ROLES, Listing, Note
-from morrow.model.times import age
+from morrow.model.times import age, local_minute
 from morrow.service.base.context import Context
 from morrow.service.notes.citations import verdict_of, warnings
 from morrow.service.review.history import LogEntry, sessions_reached
@@ -94,12 +94,16 @@ def found_views(context: Context, found: Sequence["Found"], *, explain: bool = F
 def proposal_view(proposal: Proposal) -> Json:
     change = proposal.change
     note = subject_of(proposal.change)
+    why = proposal.why_waiting
+    # A conflict travels to machines in other time zones, so it is stored in UTC.
+    for side in change.sides:
+        why = why.replace(side.time, local_minute(side.time))
     return {
         "id": proposal.id,
         "action": change.action,
         "names": names_of(change.edits),
         "body": note.body,
-        "reason": " · ".join(filter(None, [change.reason, proposal.why_waiting])),
+        "reason": " · ".join(filter(None, [change.reason, why])),
         "sources": [source._asdict() for source in change.sources],
         "description": note.description,
         "type": note.type,

@@ -12,7 +12,7 @@ from morrow.database import is_sound
 from morrow.drive.repository import BRANCH, CannotOpen, Repository
 from morrow.drive.worktree import FORMAT_FILE, FORMAT_VERSION
 from morrow.formats.note import note_text
-from morrow.journal import operations, state
+from morrow.journal import operations, purges, state
 from morrow.model.errors import Damaged
 from morrow.model.layout import is_index, is_note
 from morrow.service.base.context import Context
@@ -88,6 +88,8 @@ def restart_history(context: Context) -> Path | None:
         git.parent.mkdir(mode=0o700, exist_ok=True)
         os.rename(new, git)
         operations.clear(storage.journal)
+        # The next command then has the new history carry their record.
+        purges.reopen(storage.journal)
         if not is_sound(lambda: storage.catalog.db):
             storage.discard_cache()
         settle(context)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from morrow.catalog import UNCHECKED
 from morrow.database import transaction
 from morrow.drive.worktree import FORMAT_FILE, FORMAT_VERSION
-from morrow.journal import notices, operations, state
+from morrow.journal import dreams, notices, operations, purges, state
 from morrow.model.change import Actor
 from morrow.model.errors import Damaged
 from morrow.model.history import Touch
@@ -64,7 +64,15 @@ def _follow_purge(storage: Storage) -> None:
 
 
 def _after_lost_journal(context: Context) -> None:
+    from morrow.drive.purge_records import carried_purges
+
     journal = context.storage.journal
+    carried = carried_purges(context.storage.repository, context.storage.worktree.head())
+    with transaction(journal, durable=True):
+        for purge in carried.purges:
+            if purges.add(journal, purge):
+                purges.set_stage(journal, purge.id, purges.ERASED)
+        dreams.put_marks(journal, carried.marks)
     requeue_copies(context)
     text = (
         f"{context.storage.journal_path} was missing, and has been rebuilt from git."

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from morrow.database import connect, transaction
 from morrow.drive.erasure import Eraser, NoteEraser, eraser_for
-from morrow.drive.rewriting import rewrite
-from morrow.formats.commit_message import trailers_of
+from morrow.drive.purge_records import PurgeRecord, carried_purges
+from morrow.drive.rewriting import operation_of, rewrite
 from morrow.formats.note import parse_note
 from morrow.formats.purge import Purge
 from morrow.formats.values import reworded_path
@@ -69,9 +69,7 @@ def replace_history(context: Context, new_head: str) -> None:
     journal, repository = context.storage.journal, context.storage.repository
     if (old_head := context.storage.worktree.head()) != new_head:
         kept = repository.merge_base(old_head, new_head)
-        replaced = [
-            trailers_of(old.message).get("Operation", "") for old in repository.commits(old_head, kept)
-        ]
+        replaced = list(map(operation_of, repository.commits(old_head, kept)))
         state.put(journal, state.REPLACED, old_head)
         # Forgotten first: a journal that knew the old commits would take the new ones for an outside edit.
         operations.forget_since(journal, replaced, kept)
@@ -79,15 +77,18 @@ def replace_history(context: Context, new_head: str) -> None:
     settle(context)
 
 
-def renew_indexes(context: Context) -> None:
-    """Commit the indexes as the notes now make them, if an eraser has left any outdated."""
-    storage = context.storage
-    folders = storage.catalog.folders()
-    held = (touch.path for touch in storage.repository.differences("", storage.worktree.head()))
-    paths = {*map(index_path, folders), *filter(is_index, held)}
+def commit_purges(context: Context) -> None:
+    """Commit the record of each purge that the history has had and does not carry yet, and any outdated index."""
+    storage, journal = context.storage, context.storage.journal
+    head = storage.worktree.head()
+    carried = {purge.id for purge in carried_purges(storage.repository, head).purges}
+    new = [purge for purge in purges.every(journal) if purge.id not in carried]
+    held = (touch.path for touch in storage.repository.differences("", head))
+    paths = {*map(index_path, storage.catalog.folders()), *filter(is_index, held)}
     files = {path: committed_text(storage, path) for path in paths}
-    if any(text != files.get(path) for path, text in fresh_indexes(storage, files).items()):
-        commit(context, "tidy", "Renew the indexes after a purge", Trusted("repair", files))
+    if new or any(text != files.get(path) for path, text in fresh_indexes(storage, files).items()):
+        trailer = PurgeRecord(new, dreams.marks_under(journal, dreams.purge_mark(""))).as_trailer()
+        commit(context, "tidy", "Record a purge", Trusted("repair", files), purges=trailer)
 
 
 def _erase_from_journal(context: Context, eraser: Eraser) -> None:

@@ -3,8 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from morrow.formats.note import describe, parse_note
-from morrow.formats.purge import LONGEST_TEXT, SHORTEST_TEXT, Purge, PurgedText, is_token, spellings
+from morrow.formats.note import describe, one_line, parse_note
+from morrow.formats.purge import (
+    LONGEST_TEXT,
+    REPLACEMENT,
+    SHORTEST_TEXT,
+    Purge,
+    PurgedText,
+    is_token,
+    spellings,
+)
 from morrow.journal import operations, proposals
 from morrow.model.errors import InvalidInput, NotFound
 from morrow.model.history import new_id
@@ -48,7 +56,7 @@ def plan_text_purge(context: Context, text: str, *, inside_words: bool = False) 
     forms = [form for written in (text, storable(context, text)) for form in spellings(written)]
     purge = Purge(new_id()).with_needles(forms, whole_words=whole_words)
     erased = PurgedText(purge)
-    if erased.find("purged-0000"):
+    if erased.find(f"{REPLACEMENT}0000"):
         raise InvalidInput("That is the word which a purge leaves in place of what it erased.")
     survey = PurgeSurvey(context.storage, erased).everything()
     if not survey.matches:
@@ -127,14 +135,19 @@ def _own_lines(context: Context, paths: list[str], versions: Iterable[Note]) -> 
     lines: dict[str, None] = {}
     for note in versions:
         shortest = min(_TELLING_LINE, max(len(note.body.strip(_MARKUP)), _TELLING_BODY))
-        said = [*note.body.split("\n"), note.description, *(source.quote for source in note.sources)]
+        body = note.body.split("\n")
+        if all(len(line.strip(_MARKUP)) < shortest for line in body):
+            body = [one_line(note.body)[:LONGEST_TEXT]]
+        said = [*body, note.description, *(source.quote for source in note.sources)]
         lines |= dict.fromkeys(
-            line for line in (line.strip(_MARKUP) for line in said) if len(line) >= shortest
+            line for line in (one_line(line).strip(_MARKUP) for line in said) if len(line) >= shortest
         )
         if len(lines) >= _MOST_LINES:
             break
     others = {
-        path: text.lower() for path, text in context.storage.catalog.texts_holding("") if path not in paths
+        path: one_line(text.lower())
+        for path, text in context.storage.catalog.texts_holding("")
+        if path not in paths
     }
     holders = {
         line: [path for path, text in others.items() if line.lower() in text]

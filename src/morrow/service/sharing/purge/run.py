@@ -15,9 +15,10 @@ from morrow.model.progress import OnProgress
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
-from morrow.service.sharing.purge.erase import erase_here, record, renew_indexes
+from morrow.service.sharing.purge.erase import commit_purges, erase_here, record
 from morrow.service.sharing.purge.plan import PurgePlan
 from morrow.service.sharing.purge.survey import SET_ASIDE, PurgeSurvey, other_files
+from morrow.service.sharing.upgraded_link import upgraded_link
 from morrow.service.write.external_notes import refresh_external_notes
 from morrow.service.write.team_files import VERSIONS_REFERENCE
 from morrow.service.write.use_case import reading, writing
@@ -30,7 +31,9 @@ _LEFTOVERS = ("morrow-write*", "fast_import_crash_*", "objects/pack/*.keep", "*_
 def purge_here(context: Context, plan: PurgePlan, progress: OnProgress | None = None) -> list[str]:
     """Erase on this machine, whatever the remote is doing. Return what could not be reached."""
     context.require_owner("purge")
-    record(context, plan.purge)
+    # A sync that holds the lock must not come upon a purge that it has not carried out.
+    with context.storage.lock():
+        record(context, plan.purge)
     not_reached = finish_purges(context, progress)
     if plan.repeated_in:
         not_reached.append(f"other notes that repeat it: {some_of(plan.repeated_in, 10)}")
@@ -49,11 +52,12 @@ def finish_purges(
 @writing
 def _finish(context: Context, progress: OnProgress | None) -> list[str]:
     storage = context.storage
+    upgraded_link(storage)
     not_reached = []
     for purge in purges.every(storage.journal, before=purges.ERASED):
         not_reached += erase_here(context, purge, progress)
     if erased := purges.every(storage.journal, before=purges.FINISHED):
-        renew_indexes(context)
+        commit_purges(context)
         try:
             not_reached += _drop_erased_objects(context)
         except GitFailed as error:

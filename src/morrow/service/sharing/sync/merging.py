@@ -39,6 +39,11 @@ def refuse_newer_remote(repository: Repository, theirs: str) -> None:
         refuse_newer_format(repository.blob(version), "The remote")
 
 
+def is_first_format(repository: Repository, tip: str) -> bool:
+    """Whether Morrow 0.1.0 wrote this history, and so recorded its purges in the shared state alone."""
+    return repository.text(repository.blob_id(tip, FORMAT_FILE)) == "1\n"
+
+
 def raise_format(context: Context) -> None:
     """Have older Morrows that share the remote ask for an upgrade: they merge and purge by other rules."""
     current = f"{FORMAT_VERSION}\n"

@@ -20,6 +20,7 @@ from morrow.service.sharing.purge.resume import has_unfinished_purge
 from morrow.service.sharing.purge.run import finish_purges
 from morrow.service.sharing.sync.exchange import SyncReport, take_in
 from morrow.service.sharing.sync.lock import WAIT_SECONDS, only_sync
+from morrow.service.sharing.upgraded_link import upgraded_link
 from morrow.service.write.use_case import open_drive
 
 MAX_TRIES = 12
@@ -41,7 +42,7 @@ def sync(
     git = Git(root, variables, unattended=unattended or not context.is_owner, seconds=seconds)
     context = context.acting_as(Actor("owner", "sync")).while_syncing()
     with only_sync(context, give_way=unattended and seconds is None, seconds=seconds or WAIT_SECONDS):
-        link = _new_link(context, git, remote) if remote is not None else read_link(context.storage.home)
+        link = _new_link(context, git, remote) if remote is not None else upgraded_link(context.storage)
         if link is None or not link.remote:
             raise NotFound("This drive has no remote.", hint="Join one with `morrow sync --remote URL`.")
         report = SyncReport(link.remote)
@@ -96,10 +97,6 @@ def _exchange(context: Context, git: Git, link: RemoteLink, report: SyncReport) 
             continue
         if offer.tips == theirs:
             return offer.link
-        if offer.carries_purge and link.tips:
-            # If only the notes arrive, the next sync must know that rewritten history for its own.
-            link = link._replace(tips=[*link.tips, offer.tips.notes])
-            write_link(context.storage.home, link)
         try:
             Remote(git, context.storage.repository, link.remote, link.branch).push(offer.tips, theirs)
         except GitFailed as error:
@@ -109,7 +106,7 @@ def _exchange(context: Context, git: Git, link: RemoteLink, report: SyncReport) 
             refused.append(theirs)
             time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
         else:
-            report.pushed = offer.tips.notes != theirs.notes
+            report.pushed = offer.carries_changes
             if offer.carries_purge:
                 report.not_reached += _drop_on_remote(context, link.remote)
             return offer.link
@@ -134,7 +131,6 @@ def _recorded(context: Context, link: RemoteLink, error: MorrowError, *, joining
         step = "Log in to the remote, then run" if needs_login else "Your notes are safe here; try again with"
         error.hint = error.hint or f"{step} `morrow sync`."
     if not joining or isinstance(error, GitFailed | Busy):
-        latest = link if joining else read_link(context.storage.home) or link
-        failed = latest._replace(failure=str(error), failed_at=context.now(), needs_login=needs_login)
+        failed = link._replace(failure=str(error), failed_at=context.now(), needs_login=needs_login)
         write_link(context.storage.home, failed)
     return error

@@ -6,7 +6,7 @@ any two states combine without a conflict.
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
@@ -65,18 +65,18 @@ class SharedState:
         }
         self._proposals = dict(self._read("proposals/", Proposal))
         self._feedback = {said for _, listed in self._read(_FEEDBACK, list[Feedback]) for said in listed}
+        self._erased: dict[str, bytes | None] = {}
         # What other machines sent is screened with the false alarms that the owner allowed there.
         self.context = context.also_allowing(
             allowed for machine in self._machines.values() for allowed in machine.allowed_secrets
         )
 
-    def take_in(self, erasers: Sequence[Eraser], last_commit: str) -> str:
+    def take_in(self, last_commit: str) -> str:
         """Learn from the remote's state, and return a commit that holds it and ours.
 
-        `erasers` are those of the purges that the remote has not had. `last_commit` is the state at the last sync.
+        `last_commit` is the state at the last sync.
         """
         context, journal = self.context, self.context.storage.journal
-        erased = {path: data for eraser in erasers for path, data in self._erase(eraser)}
         with transaction(journal, durable=True):
             known = {proposal.id: proposal for proposal in proposals.every(journal)}
             for proposal in self._proposals.values():
@@ -94,22 +94,24 @@ class SharedState:
             folder.removeprefix("projects/") for folder in context.storage.catalog.folders("projects/")
         }
         learn_projects(context.storage.home, projects, with_notes)
-        return self._with_ours(erased)
+        return self._with_ours()
 
-    def _erase(self, eraser: Eraser) -> Iterator[tuple[str, bytes | None]]:
-        """Carry a purge out on what was read, and give each file that it changes."""
-        for path, proposal in list(self._proposals.items()):
+    def erase(self, eraser: Eraser) -> bool:
+        """Carry a purge out on what was read. Return whether a proposal was changed."""
+        before = dict(self._proposals)
+        for path, proposal in before.items():
             if (left := eraser.proposal(proposal)) is None:
                 del self._proposals[path]
-                yield path, None
+                self._erased[path] = None
             elif left != proposal:
                 self._proposals[path] = left
-                yield path, _json(left)
+                self._erased[path] = _json(left)
         self._feedback = {said for said in self._feedback if eraser.reword(said.path) == said.path}
         for path, machine in self._machines.items():
             uses = [(note, count, day) for note, count, day in machine.uses if eraser.reword(note) == note]
             self._machines[path] = machine._replace(uses=uses)
-            yield path, _json(self._machines[path])
+            self._erased[path] = _json(self._machines[path])
+        return self._proposals != before
 
     def _learn(self, theirs: Proposal, ours: Proposal | None) -> None:
         if ours and _lateness(ours) >= _lateness(theirs):
@@ -135,9 +137,9 @@ class SharedState:
             feedback.remove(journal, said)  # Of two that differ only in their time, the remote's stays.
             feedback.add(journal, said)
 
-    def _with_ours(self, erased: dict[str, bytes | None]) -> str:
+    def _with_ours(self) -> str:
         context, repository = self.context, self.context.storage.repository
-        files = dict(erased)
+        files = dict(self._erased)
         for proposal in proposals.every(context.storage.journal):
             path = f"proposals/{proposal.id}.json"
             # A team note belongs to one checkout, and travels with that.
