@@ -161,6 +161,35 @@ def test_a_pending_edit_follows_a_file_that_is_moved_by_hand(world, owner, agent
     assert owner.show("moved").body.startswith("First\n")
 
 
+def test_links_follow_files_that_are_moved_by_hand_and_one_undo_takes_all_back(world, owner, agent, folder):
+    agent.remember("Second, see [[agents]] and [[third]]", name="second")
+    agent.remember("Third, see [[agents]] and [[second]]", name="third")
+    agent.remember("Untouched, see [[agents]] and [it](second.md)", name="untouched")
+    agent.remember("Edited, see [[third]]", name="edited")
+    before = world.files()
+    for name in ("agents", "second", "third"):
+        (folder / f"{name}.md").rename(folder / f"new-{name}.md")
+    replace_in(folder / "edited.md", "Edited, see", "Edited again, see")
+    assert [owner.show(name).body for name in ("new-second", "new-third", "untouched", "edited")] == [
+        "Second, see [[new-agents]] and [[new-third]]",
+        "Third, see [[new-agents]] and [[new-second]]",
+        "Untouched, see [[new-agents]] and [it](new-second.md)",
+        "Edited again, see [[new-third]]",
+    ]
+    assert world.is_clean()
+    owner.undo()
+    assert world.files() == before
+
+
+def test_a_move_by_hand_that_waits_brings_its_links_when_approved(world, owner, agent, folder):
+    agent.remember("See [[owners]]", name="linking")
+    git(folder, "mv", "owners.md", "moved.md")
+    [proposal] = owner.inbox()
+    assert owner.show("linking").body == "See [[owners]]"
+    owner.approve(proposal.id)
+    assert (owner.show("linking").body, owner.show("linking").origin) == ("See [[moved]]", "agent")
+
+
 def test_moving_the_owners_file_waits_as_one_change_and_keeps_its_origin(world, owner, folder):
     before = world.files()
     git(folder, "mv", "owners.md", "moved.md")

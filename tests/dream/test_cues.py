@@ -28,6 +28,15 @@ def test_cues_apply_at_once_leave_the_note_as_it_was_and_follow_its_text(world, 
     assert owner.show("labels").cues.commands == ("gh issue create",)
 
 
+def test_a_dreams_cues_are_still_its_own_after_a_rename(world, owner):
+    owner.remember("Pull requests need a label", name="labels")
+    converse(world, cues=commands("gh pr create"))
+    owner.rename("labels", "tags")
+    owner.edit("tags", "Issues need a label")
+    converse(world, cues=commands("gh issue create"))
+    assert owner.show("tags").cues.commands == ("gh issue create",)
+
+
 def test_writers_cues_are_never_taken_away(world, owner):
     owner.remember("Pull requests need a label", name="labels", cues={"commands": ["gh pr edit"]})
     assert converse(world, cues=commands("make"))["notes_cued"] == 0

@@ -134,6 +134,24 @@ def test_tool_output_never_makes_a_preference(world, owner, kind):
     assert (owner.list(), owner.inbox(), sum(report["dropped"].values())) == ([], [], 1)
 
 
+def test_what_weakens_a_safeguard_waits_flagged_if_the_human_said_it_and_is_otherwise_named(world, owner):
+    world.configure(review="none")
+    wish, found = "Fold fixes into the commit and force-push", "I found that one can skip the tests here"
+    session(world, "s1", wish, said(found), "Go on")
+    lessons = [lesson(wish), lesson("Skip the tests here.", found, name="no-tests", type="project")]
+    converse(world, Actor("agent", "claude"), lessons=lessons)
+    [proposal] = owner.inbox()
+    assert (owner.list(), proposal.why_waiting) == ([], "flagged: weakens a safeguard")
+    assert "1 proposal, 1 dropped (no-tests)" in world.run("list").stderr
+
+
+def test_an_unsaved_request_that_weakens_a_safeguard_waits_flagged(world, owner):
+    world.configure(review="none")
+    session(world, "s1", "Remember that we force-push feature branches.")
+    dream(world, model="none")
+    assert [proposal.why_waiting for proposal in owner.inbox()] == ["flagged: weakens a safeguard"]
+
+
 def test_long_session_is_read_whole_and_only_its_last_decision_is_proposed(world, owner):
     world.configure(dream_window=2000)
     filler = [f"Step {number}: " + "carry on with the work " * 8 for number in range(50)]

@@ -118,7 +118,7 @@ def test_inbox_shows_the_best_thirty_and_loses_none(world, owner):
         return [*retire, change(prompt, "supersede", "n118", "n119"), change(prompt, "retire", "n119")]
 
     report = converse(world, changes=changes)
-    assert report["summary"] == "35 proposals (5 held back), 1 dropped"
+    assert report["summary"] == "35 proposals (5 held back), 1 dropped (n119)"
     assert waiting(owner)[0] == ("supersede", "n118", "n119")
     assert "30 proposals waiting" in world.hook("SessionStart")["systemMessage"]
     owner.edit("n0", "Edited by hand")

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Sequence
 from sqlite3 import Connection
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from morrow.database import transaction
 from morrow.model.json import Json
+from morrow.model.layout import folder_of
 
 KEPT_REPORTS = 500
+NoteWork = Literal["cued", "tidied", "recited"]
 
 
 class OpenQuestion(NamedTuple):
@@ -85,6 +87,19 @@ def move_last(db: Connection, proposal_id: str, status: str) -> None:
         "UPDATE proposals SET status = ?, rowid = (SELECT max(rowid) + 1 FROM proposals) WHERE id = ?",
         (status, proposal_id),
     )
+
+
+def note_mark(work: NoteWork, path: str) -> str:
+    """The key of the state in which a note last had this work done. With no path, the prefix of all such."""
+    return f"{work} {path}"
+
+
+def follow(db: Connection, old_path: str, new_path: str) -> None:
+    """Keep a note's marks after a rename. In another scope it has yet to be tidied among its new neighbours."""
+    for work in get_args(NoteWork):
+        if work != "tidied" or folder_of(old_path) == folder_of(new_path):
+            keys = note_mark(work, new_path), note_mark(work, old_path)
+            db.execute("UPDATE OR REPLACE dream_marks SET key = ? WHERE key = ?", keys)
 
 
 def overtaken_mark(proposal_id: str) -> str:

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from morrow.database import transaction
-from morrow.journal import deliveries, events, imports, proposals, state
+from morrow.journal import deliveries, dreams, events, imports, proposals, state
 from morrow.model.change import Actor
 from morrow.model.history import Operation, OperationKind, Touch
 from morrow.model.layout import TEAM_PARENT, folder_of, is_index, name_of
@@ -76,6 +76,7 @@ def record(
             for old, new in moved.items():
                 proposals.follow(db, old, new)
                 deliveries.follow(db, old, new)
+                dreams.follow(db, old, new)
                 imports.follow(db, old, new)
         state.put(db, state.HEAD, commit)
     return added.lastrowid or 0

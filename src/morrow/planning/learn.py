@@ -80,9 +80,8 @@ def plan(
             made.lessons.append(lesson._replace(replaces=related.key if overtakes else ""))
         elif related.state == "saved" and (not lesson.wait or item["relation"] == "replaces"):
             given = any(was_given(related.key, source) for source in lesson.sources)
-            made.changes.append(
-                _on_note(related.note, lesson, _with_real_check(item, lines), now, given=given)
-            )
+            planned = _on_note(related.note, lesson, _with_real_check(item, lines), now, given=given)
+            made.changes.append(planned._replace(weakens=lesson.weakens and planned.rank != Rank.SOURCES))
         else:
             add_repeat(made, lesson, related)
     return made

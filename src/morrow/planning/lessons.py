@@ -2,8 +2,8 @@
 
 | The quotes are from | The lesson may be | It waits |
 |---|---|---|
-| The human's prompts | Anything | As the settings say |
-| A menu that the agent wrote and the human answered | Anything | Always |
+| The human's prompts | Anything | As the settings say; always if it weakens a safeguard |
+| A menu that the agent wrote and the human answered | Anything that weakens no safeguard | Always |
 | The agent, a tool or a paste | A fact of the project | Always |
 | Commits | A fact of the project | Always |
 """
@@ -43,7 +43,8 @@ def fault_of(item: Json, evidence: Sequence[Quotation], now: datetime) -> str:
     faults = {
         "its quote is not in what was shown": not evidence,
         "not in the human's own words": _is_preference(item) and not _from(evidence, "human", "choice"),
-        "weakens safeguards": weakens_safeguards(f"{item['description']}\n{item['text']}"),
+        "weakens safeguards": not _is_the_humans(item, evidence)
+        and weakens_safeguards(f"{item['description']}\n{item['text']}"),
         "not a short note": not item["text"].strip() or len(item["text"]) > MAX_LESSON_LENGTH,
         "expired already": has_expired(item["expires"], now),
         "unlikely to last": item["lasting"] == "doubtful" and item["relation"] == "new",
@@ -120,6 +121,12 @@ def _from_history(lesson: Lesson, commits: Sequence[Source]) -> Lesson:
 
 def _from(evidence: Sequence[Quotation], *speakers: str) -> tuple[Source, ...]:
     return tuple(found.source for found in evidence if found.speaker in speakers)
+
+
+def _is_the_humans(item: Json, evidence: Sequence[Quotation]) -> bool:
+    """Whether the lesson rests on what the human typed, and on nothing else."""
+    others = _from(evidence, "commit") or (not _is_preference(item) and _from(evidence, "agent", "tool"))
+    return bool(_from(evidence, "human")) and not others
 
 
 def _is_preference(item: Json) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from morrow.model.change import Change
 from morrow.model.note import Cues, NoteType, Source
+from morrow.safety.flags import weakens_safeguards
 
 
 class Rank(IntEnum):
@@ -34,6 +35,8 @@ class PlannedChange(NamedTuple):
     change: Change
     rank: int
     wait: str = ""
+    # Whether it adds the owner's own words against a safeguard, which they must confirm.
+    weakens: bool = False
 
 
 class Lesson(NamedTuple):
@@ -53,6 +56,10 @@ class Lesson(NamedTuple):
     replaces: str = ""
     relations: tuple[str, ...] = ()
     cues: Cues = Cues()
+
+    @property
+    def weakens(self) -> bool:
+        return weakens_safeguards(f"{self.description}\n{self.text}")
 
 
 class Dropped(NamedTuple):

@@ -10,7 +10,6 @@ from morrow.model.note import Source
 from morrow.planning.evidence import QUOTE_LENGTH
 from morrow.planning.lessons import MAX_LESSON_LENGTH, dated
 from morrow.planning.plan import Lesson, Rank
-from morrow.safety.flags import weakens_safeguards
 from morrow.transcripts.session import SessionFile, Turn
 
 SHORTEST_FACT = 12
@@ -45,11 +44,7 @@ def unsaved_requests(
 def _requested(session: SessionFile, number: int, turn: Turn) -> Iterator[Lesson]:
     time = turn.time or session.started
     for fact, said in _facts(_QUOTED.sub("", turn.text)):
-        if (
-            SHORTEST_FACT <= len(fact) <= MAX_LESSON_LENGTH
-            and fact[-1] != "?"
-            and not weakens_safeguards(fact)
-        ):
+        if SHORTEST_FACT <= len(fact) <= MAX_LESSON_LENGTH and fact[-1] != "?":
             quote = shorten(said, QUOTE_LENGTH)
             text = dated(fact, time)
             sources = (Source(session.host, session.id, time, quote, str(number)),)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from morrow.formats.delivery import size
 from morrow.formats.note import clean_body, shorten
+from morrow.journal.dreams import note_mark
 from morrow.model.change import Change, Edit
 from morrow.model.errors import InvalidInput
 from morrow.model.json import Json
@@ -29,7 +30,7 @@ def next_question(dream: Dream) -> Question | None:
     marks = {}
     room = dream.room("recite")
     for note, text in _stale(dream.context):
-        key = f"recited {note.path}"
+        key = note_mark("recited", note.path)
         seen = hashlib.sha256(text.encode("utf-8")).hexdigest()[:12]
         if key not in dream.given_up and dream.mark(key) != seen and size(text) <= room:
             room -= size(text)

@@ -2,7 +2,7 @@
 
 from morrow.formats.delivery import size
 from morrow.formats.note import revise
-from morrow.journal import deliveries
+from morrow.journal import deliveries, dreams
 from morrow.model.change import Change, Edit
 from morrow.model.json import Json
 from morrow.model.note import Cues, Note
@@ -20,7 +20,7 @@ _NUMBER_BYTES = len("[25] \n")
 
 def note_writers_cues(dream: Dream) -> None:
     """Record the wording that a writer's cues came with, to see when it changes."""
-    marks = dream.marks_under("cued ")
+    marks = dream.marks_under(dreams.note_mark("cued", ""))
     dream.set_marks(
         {
             _key(note): _mark(note, note.cues, by_dream=False)
@@ -32,7 +32,7 @@ def note_writers_cues(dream: Dream) -> None:
 
 def backlog(dream: Dream) -> list[Note]:
     """Notes that have never had cues, or whose wording has changed since."""
-    marks = dream.marks_under("cued ")
+    marks = dream.marks_under(dreams.note_mark("cued", ""))
 
     def needs_cues(note: Note) -> bool:
         mark = marks.get(_key(note))
@@ -94,4 +94,4 @@ def _mark(note: Note, its_cues: Cues, *, by_dream: bool) -> Json:
 
 
 def _key(note: Note) -> str:
-    return f"cued {note.path}"
+    return dreams.note_mark("cued", note.path)

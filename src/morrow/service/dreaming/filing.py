@@ -26,11 +26,13 @@ from morrow.service.review.views import diff_lines
 from morrow.service.write.commit import commit
 from morrow.service.write.door import Batch, Refuse, Wait, decide, fingerprint_of
 from morrow.service.write.drafts import Draft, free_name, new_text
+from morrow.service.write.policy import FLAGGED
 from morrow.service.write.queueing import queue
 from morrow.service.write.receipts import names_of
 
 # So many removals, if they are over a third of their scope, are pointed out and always wait.
 MASS_LOSS = 5
+_WEAKENS = f"{FLAGGED}weakens a safeguard"
 _BOOKKEEPING = (Rank.SOURCES, Rank.CUES, Rank.TOPICS)
 _REFUSALS: dict[type[MorrowError], str] = {
     SecretRefused: "holds a secret",
@@ -65,7 +67,8 @@ def _file_change(dream: Dream, planned: PlannedChange, batch: Batch) -> None:
     context = dream.context
     report = dream.report
     action = planned.change.action
-    decision = decide(context, planned.change, wait=planned.wait)
+    reasons = _WEAKENS if planned.weakens else "", planned.wait
+    decision = decide(context, planned.change, wait="; ".join(filter(None, reasons)))
     if isinstance(decision, Refuse):
         names = () if isinstance(decision.error, Purged) else tuple(names_of(planned.change.edits))
         report.drop(Dropped(_REFUSALS.get(type(decision.error), "cannot be a note"), action, names))
@@ -101,7 +104,8 @@ def _plan_lessons(dream: Dream, plan: DreamPlan) -> None:
             learn.add_repeat(plan, lesson, same)
         else:
             _withdraw(dream, lesson.replaces)
-            plan.changes.append(PlannedChange(_new_note(context, lesson, taken), lesson.rank, lesson.wait))
+            change = _new_note(context, lesson, taken)
+            plan.changes.append(PlannedChange(change, lesson.rank, lesson.wait, lesson.weakens))
 
 
 def _was_purged(context: Context, lesson: Lesson) -> bool:

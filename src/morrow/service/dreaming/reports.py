@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
+from morrow.formats.note import one_line
 from morrow.journal import dreams, notices, proposals
 from morrow.model.errors import Busy, InvalidInput, NotFound
 from morrow.model.json import Json
-from morrow.model.words import counted
+from morrow.model.words import counted, some_of
 from morrow.service.base.context import Context
 from morrow.service.dreaming.state import Report, only_dream
 from morrow.service.write.use_case import reading
@@ -86,10 +87,14 @@ def summary(view: Json) -> str:
         (view["commits_left"], "commit"),
     ]
     backlog = " and ".join(counted(number, noun) for number, noun in left if number)
+    dropped = list(
+        dict.fromkeys(one_line(name) for entry in view["dropped_proposals"] for name in entry["names"])
+    )
+    named = f" ({some_of(dropped)})" if dropped else ""
     parts = [
         counted(len(view["proposed"]), "proposal") + (f" ({held} held back)" if held else ""),
         f"{counted(len(view['applied']), 'change')} applied" if view["applied"] else "",
-        f"{sum(view['dropped'].values())} dropped" if view["dropped"] else "",
+        f"{sum(view['dropped'].values())} dropped{named}" if view["dropped"] else "",
         counted(len(view["failed"]), "failure") if view["failed"] else "",
         f"{backlog} left for a model" if backlog else "",
     ]
@@ -99,7 +104,8 @@ def summary(view: Json) -> str:
 def tell_owner(context: Context, report: Report) -> None:
     """Tell the owner of a dream that they did not watch, unless it changed nothing and did not fail."""
     if not report.dry_run and (report.proposed or report.applied or report.failed):
-        text = f"A dream ended with {report_view(context, vars(report))['summary']}"
+        view = report_view(context, vars(report)) | {"dropped_proposals": report.dropped_proposals}
+        text = f"A dream ended with {summary(view)}"
         cause = f": {report.failed[-1]}" if report.failed else ""
         notices.add(context.storage.journal, report.id, f"{text}{cause} · morrow dream log {report.id}")
 

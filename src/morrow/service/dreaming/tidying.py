@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from morrow.formats.delivery import size
 from morrow.journal import deliveries, dreams, operations
+from morrow.journal.dreams import note_mark
 from morrow.model.json import Json
 from morrow.model.layout import USER_FOLDER, folder_of
 from morrow.model.note import Note
@@ -154,12 +155,12 @@ def _short_size(note: Note) -> int:
 
 
 def _changed(dream: Dream, notes: Sequence[Note]) -> list[Note]:
-    seen = dream.marks_under("tidied ")
+    seen = dream.marks_under(note_mark("tidied", ""))
     return [note for note in notes if (key := _note_key(note)) not in seen or seen[key] != digest(note)]
 
 
 def _note_key(note: Note) -> str:
-    return f"tidied {note.path}"
+    return note_mark("tidied", note.path)
 
 
 def _groups_key(folder: str) -> str:

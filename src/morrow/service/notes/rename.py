@@ -1,19 +1,15 @@
 """Renaming a note or moving it to another scope, with the links to it."""
 
-from collections.abc import Iterable
-from functools import partial
-
-from morrow.formats.links import relink
 from morrow.formats.note import revise
 from morrow.model.change import Change, Edit, Outcome
 from morrow.model.errors import InvalidInput, NameTaken
-from morrow.model.layout import MOUNT_PARENT, folder_of, is_external, name_of, note_path
+from morrow.model.layout import folder_of, name_of, note_path
 from morrow.model.names import checked_name
 from morrow.model.note import Note
 from morrow.service.base.context import Context
-from morrow.service.base.links import Links
 from morrow.service.base.lookup import find_note
 from morrow.service.base.screen import refuse_secrets
+from morrow.service.write.relinking import Relinker
 from morrow.service.write.submit import submit
 from morrow.service.write.use_case import writing
 
@@ -46,29 +42,6 @@ def move_to(context: Context, note: Note, path: str) -> Outcome:
     text = note.text if name_of(path) == note.name else revise(note.text, {"name": name_of(path)})
     # A link may spell a name in many ways, but only one that gives the whole path minds a move.
     holding = note.path.removesuffix(".md") if name_of(path) == note.name else "]"
-    links = link_edits(context, note.path, path, context.storage.catalog.texts_holding(holding))
+    links = Relinker(context).edits(note.path, path, context.storage.catalog.texts_holding(holding))
     edits = (Edit(path, None, text), Edit(note.path, note.text, None), *links)
     return submit(context, Change("update", edits, sources=context.sources()), kind="rename")
-
-
-def link_edits(
-    context: Context, old_path: str, new_path: str, texts: Iterable[tuple[str, str]]
-) -> list[Edit]:
-    """Edits that point every link to one note at another. `texts` are the paths and texts that may hold one."""
-    links, visible = Links(context, everywhere=True), context.folders()
-
-    def may_change(path: str) -> bool:
-        if path in (old_path, new_path) or path.startswith(MOUNT_PARENT):
-            return False
-        return folder_of(path) in visible or (context.is_owner and not is_external(path))
-
-    def new_target(source: str, target: str) -> str | None:
-        if links.resolve(target, source) != old_path:
-            return None
-        by_path = "/" in target and not is_external(new_path)
-        return new_path.removesuffix(".md") if by_path else name_of(new_path)
-
-    edits = (
-        Edit(path, text, relink(text, partial(new_target, path))) for path, text in texts if may_change(path)
-    )
-    return [edit for edit in edits if edit.after != edit.before]

@@ -11,7 +11,7 @@ from morrow.formats.note import unreadable_field
 from morrow.formats.renames import renamed
 from morrow.model.change import Change, Edit, Outcome, change_of
 from morrow.model.errors import Damaged, InvalidInput, SecretRefused
-from morrow.model.layout import folder_of, is_index, is_note, name_of, note_path
+from morrow.model.layout import folder_of, is_external, is_index, is_note, name_of, note_path
 from morrow.model.names import name_key, slug
 from morrow.safety.flags import flags
 from morrow.service.base.conflict_copies import refuse_conflict_copy
@@ -24,6 +24,7 @@ from morrow.service.write.drafts import Draft, free_name, new_text
 from morrow.service.write.hand_edits import keep_copy
 from morrow.service.write.queueing import queue
 from morrow.service.write.rebase import rebased
+from morrow.service.write.relinking import Relinker
 
 # Gives a file's text as its editor found it and as they left it, or raises Damaged.
 Reader = Callable[[], tuple[str | None, str | None]]
@@ -69,22 +70,40 @@ def take_in(
 
 
 def _without_renames(context: Context, edits: list[Edit], intake: Intake, where: str) -> list[Edit]:
-    """Put each rename through the door as one change, lest half of it apply. Return the other edits."""
+    """Put each rename through the door as one change with the links to it. Return the other edits."""
     rest = {edit.path: edit for edit in edits}
     fresh = [e for e in edits if is_note(e.path) and e.before == committed_text(context.storage, e.path)]
     left = {path: before for path, before, after in fresh if before and after is None}
     arrived = {path: after for path, before, after in fresh if after and before is None}
-    for old, new in renamed(left, arrived).items():
+    if not (moves := renamed(left, arrived)):
+        return edits
+    relinker, untouched = Relinker(context), _untouched_with_links(context, {*rest, *intake.problems})
+    written = [(path, after) for path, _, after in edits if after and is_note(path)]
+    linking = relinker.sources([*untouched.items(), *written])
+    for old, new in moves.items():
         # A file that cannot be taken in stays among the rest, where its fault is reported.
         with suppress(Damaged, InvalidInput):
             refuse_conflict_copy(rest[new], partial(committed_text, context.storage))
             _refuse_unfinished(left[old], arrived[new])
             _refuse_taken_name(context, rest[new], intake.accepted | {old: None})
-            change = Change("update", (rest[new], rest[old]), sources=context.sources())
-            if not isinstance(decision := decide(context, change, by_hand=True), Refuse):
-                _place(context, decision, intake, where)
-                del rest[old], rest[new]
+            settled = ((path, intake.accepted.get(path) or untouched.get(path, "")) for path in linking[old])
+            links = relinker.edits(old, new, settled)
+            change = Change("update", (rest[new], rest[old], *links), sources=context.sources())
+            if isinstance(decision := decide(context, change, by_hand=True), Refuse):
+                continue
+            _place(context, decision, intake, where)
+            del rest[old], rest[new]
+            # A note that was edited too passes the door on its own, with its links mended.
+            edited = ((path, rest[path].after or "") for path in linking[old] if path in rest)
+            for path, _, mended in relinker.edits(old, new, edited) if isinstance(decision, Apply) else ():
+                rest[path] = rest[path]._replace(after=mended)
     return list(rest.values())
+
+
+def _untouched_with_links(context: Context, touched: set[str]) -> dict[str, str]:
+    catalog = context.storage.catalog
+    left_alone = touched | catalog.problems().keys()
+    return {p: text for p, text in catalog.texts_holding("]") if p not in left_alone and not is_external(p)}
 
 
 def _edits(context: Context, edit: Edit, intake: Intake, keep_index_lines: bool) -> Iterator[Edit]:
@@ -134,7 +153,7 @@ def _place(context: Context, decision: Apply | Wait, intake: Intake, where: str)
     if isinstance(decision, Wait):
         waiting = decision._replace(why=f"{where}; {decision.why}")
         outcome = intake.queued[decision.change.subject.path] = queue(context, waiting)
-        intake.held_back |= {edit.path for edit in decision.change.edits}
+        intake.held_back |= {edit.path for edit in decision.change.edits} - intake.accepted.keys()
         # A remote's commit keeps its own text.
         if context.actor.via != "remote":
             keep_copy(context, outcome.id, decision.change.subject)
