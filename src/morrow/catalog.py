@@ -11,13 +11,13 @@ from morrow.model.names import name_key
 from morrow.model.note import SHORT_BODY_BYTES, Listing, Note
 
 # In the file's name, so that two versions of Morrow can share a cache folder.
-VERSION = 2
+VERSION = 3
 _SCHEMA = """
     CREATE TABLE head (commit_id TEXT);
     INSERT INTO head VALUES ('');
     CREATE TABLE notes (
-        path TEXT PRIMARY KEY, folder TEXT, name TEXT, scope TEXT, description TEXT, type TEXT, origin TEXT,
-        pinned INTEGER, updated TEXT, expires TEXT, revision TEXT, short_body TEXT,
+        id INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, name TEXT, scope TEXT, description TEXT,
+        type TEXT, origin TEXT, pinned INTEGER, updated TEXT, expires TEXT, revision TEXT, short_body TEXT,
         name_key TEXT, body_hash INTEGER, topic TEXT, entry TEXT, prominence INTEGER
     );
     CREATE INDEX notes_by_name ON notes (name_key, folder);
@@ -26,6 +26,9 @@ _SCHEMA = """
     CREATE INDEX notes_in_order ON notes (folder, topic, name_key, entry);
     CREATE INDEX notes_for_ranking ON notes (folder, type, origin, pinned, updated, path, prominence);
     CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT);
+    CREATE TABLE openings (term INTEGER, note INTEGER, size INTEGER, PRIMARY KEY (term, note)) WITHOUT ROWID;
+    CREATE INDEX openings_by_note ON openings (note);
+    CREATE TABLE index_frames (path TEXT PRIMARY KEY, text TEXT);
     CREATE TABLE rules (path TEXT PRIMARY KEY, folder TEXT, on_file TEXT, guard TEXT, check_command TEXT);
     CREATE TABLE externals (folder TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
     CREATE TABLE stamps (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
@@ -33,6 +36,7 @@ _SCHEMA = """
 """
 _LISTING = f"SELECT {', '.join(Listing._fields)} FROM notes"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
+_BY_PATH = ("notes", "texts", "rules", "index_frames")
 MAX_STANDING = 20
 # No file has this stamp, so one that carries it is compared with its committed text.
 UNCHECKED = -1
@@ -93,28 +97,41 @@ class Catalog:
 
     def clear(self) -> None:
         self._last_asked = None
-        for table in ("notes", "texts", "rules", "externals", "stamps", "problems"):
+        for table in (*_BY_PATH, "openings", "externals", "stamps", "problems"):
             self.db.execute(f"DELETE FROM {table}")
 
-    def put(self, note: Note, entry: str) -> None:
-        self._changed_here.add(note.path)
+    def put(self, note: Note, entry: str, opening_terms: Iterable[str] = ()) -> None:
+        """`entry` is the note's line in its index, and `opening_terms` are for `opening_with`."""
+        self.remove(note.path)
         short_body = note.body if len(note.body.encode("utf-8")) <= SHORT_BODY_BYTES else ""
         listing = Listing(
             note.path, folder_of(note.path), note.name, note.scope, note.description, note.type, note.origin,
             note.pinned, note.updated, note.expires, note.revision, short_body,
         )  # fmt: skip
-        row = (*listing, name_key(note.name), _body_hash(note.body), note.topic, entry, _prominence(note))
-        self.db.execute(f"INSERT OR REPLACE INTO notes VALUES ({', '.join('?' * len(row))})", row)
-        self.db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (note.path, note.text))
-        self.db.execute("DELETE FROM rules WHERE path = ?", (note.path,))
+        row = (*listing, name_key(note.name), _hash(note.body), note.topic, entry, _prominence(note))
+        number = self.db.execute(f"INSERT INTO notes VALUES (NULL{', ?' * len(row)})", row).lastrowid
+        self.db.execute("INSERT INTO texts VALUES (?, ?)", (note.path, note.text))
+        self.db.execute(
+            "INSERT OR IGNORE INTO openings SELECT value, ?, ? FROM json_each(?)",
+            (number, len(note.description), _term_keys(listing.folder, opening_terms)),
+        )
         if note.verified and note.is_rule:
             rule = (note.path, listing.folder, note.when, note.guard, note.check)
             self.db.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?)", rule)
 
     def remove(self, path: str) -> None:
         self._changed_here.add(path)
-        for table in ("notes", "texts", "rules"):
+        self.db.execute("DELETE FROM openings WHERE note = (SELECT id FROM notes WHERE path = ?)", (path,))
+        for table in _BY_PATH:
             self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+
+    def put_index_frame(self, path: str, text: str) -> None:
+        """Keep what an index holds besides its notes' entries, so that a save need not read a large one."""
+        self.db.execute("INSERT OR REPLACE INTO index_frames VALUES (?, ?)", (path, text))
+
+    def index_frame(self, path: str) -> str | None:
+        row = self.db.execute("SELECT text FROM index_frames WHERE path = ?", (path,)).fetchone()
+        return row[0] if row else None
 
     def text(self, path: str) -> str | None:
         row = self.db.execute("SELECT text FROM texts WHERE path = ?", (path,)).fetchone()
@@ -136,17 +153,13 @@ class Catalog:
         return sorted(found, key=lambda note: folders.index(note.folder))
 
     def maybe_with_body(self, body: str, folder: str) -> list[Listing]:
-        return self._listings("body_hash = ? AND +folder = ?", _body_hash(body), folder)
+        return self._listings("body_hash = ? AND +folder = ?", _hash(body), folder)
 
-    def sharing_words(self, folder: str, words: Sequence[str], limit: int) -> list[str]:
-        """The paths of the notes whose description or short body holds the most of `words`, shortest first."""
-        shared = " + ".join(["0", *("(description LIKE ? OR short_body LIKE ?)" for _ in words)])
-        patterns = [f"%{word}%" for word in words for _ in range(2)]
-        query = (
-            f"SELECT path, {shared} AS shared FROM notes WHERE folder = ?"
-            " ORDER BY shared DESC, length(description) LIMIT ?"
-        )
-        return [path for path, count in self.db.execute(query, (*patterns, folder, limit)) if count]
+    def opening_with(self, folder: str, terms: Iterable[str], limit: int) -> list[str]:
+        """The paths of the folder's notes whose opening holds the most of `terms`, shortest description first."""
+        best = f"SELECT note FROM openings WHERE term {_IN_LIST} GROUP BY note ORDER BY count(*) DESC, size LIMIT ?"
+        query = f"SELECT path FROM notes WHERE id IN ({best}) AND +folder = ?"
+        return [path for (path,) in self.db.execute(query, (_term_keys(folder, terms), limit, folder))]
 
     def expiring(self) -> list[Listing]:
         return self._listings("expires != ''")
@@ -214,7 +227,11 @@ class Catalog:
         return [folder for folder in found if not is_external(folder)]
 
     def entries(self, folder: str) -> list[tuple[str, str]]:
-        query = "SELECT topic, entry FROM notes WHERE folder = ? ORDER BY topic, name_key"
+        """Each topic in order, with the index lines of its notes in the order of their names."""
+        query = (
+            "SELECT topic, group_concat(entry, char(10)) FROM notes INDEXED BY notes_in_order"
+            " WHERE folder = ? GROUP BY topic ORDER BY topic"
+        )
         return self.db.execute(query, (folder,)).fetchall()
 
     def standing_entries(self) -> list[str]:
@@ -263,7 +280,11 @@ def _prominence(note: Note) -> int:
     return int(written[:6]) if written.isdecimal() else 0
 
 
-def _body_hash(body: str) -> int:
+def _term_keys(folder: str, terms: Iterable[str]) -> str:
+    return json.dumps([_hash(f"{folder} {term}") for term in terms])
+
+
+def _hash(text: str) -> int:
     import zlib
 
-    return zlib.crc32(body.encode("utf-8"))
+    return zlib.crc32(text.encode("utf-8"))

@@ -57,8 +57,6 @@ class Repository:
         # By default a folder of over 100 notes is read and hashed again at each look-up.
         pygit2.settings.cache_object_limit(ObjectType.TREE, _CACHED_BYTES // 4)
         pygit2.settings.cache_max_size(_CACHED_BYTES)
-        # Each commit starts from the indexes that the last one wrote.
-        self._last_indexes: dict[str, bytes] = {}
         self.git_folder = root / ".git"
         self._index: pygit2.Index | None = None
         # A commit, a folder in it, and its tree: libgit2 may read a large one again at each look-up.
@@ -74,7 +72,7 @@ class Repository:
         return bool(object_id) and object_id in self.git
 
     def blob(self, blob_id: str) -> bytes:
-        return self._last_indexes.get(blob_id) or self._object(blob_id).peel(pygit2.Blob).data
+        return self._object(blob_id).peel(pygit2.Blob).data
 
     def text(self, blob_id: str) -> str | None:
         return self.blob(blob_id).decode("utf-8", "replace") if blob_id else None
@@ -135,11 +133,7 @@ class Repository:
             # Only a short cut: whatever is still missing is stored below.
             with suppress(GitFailed):
                 Git(self.git_folder.parent, os.environ).store_as_pack(filter(None, files.values()))
-        blobs = {
-            path: "" if data is None else str(self.git.create_blob(data)) for path, data in files.items()
-        }
-        self._last_indexes = {blobs[path]: data for path, data in files.items() if data and is_index(path)}
-        return blobs
+        return {path: "" if data is None else str(self.git.create_blob(data)) for path, data in files.items()}
 
     def commit(
         self, head: str, base: str, blobs: Mapping[str, str], stamp: Stamp, merged: str = ""

@@ -28,15 +28,17 @@ def entry(note: Note) -> str:
     return f"- {description} [[{link_target(note.path)}]]{OUR_SOURCE}{metadata}]"
 
 
+def frame(text: str) -> str:
+    """An index without our lines. It is regenerated to the same text as the whole one."""
+    above, below = _foreign_lines(text)
+    return _joined(above, [], below)
+
+
 def scope_index(old: str | None, entries: Iterable[tuple[str, str]]) -> str | None:
-    """A scope's index from (topic, entry) pairs in order; None when there is nothing to keep."""
+    """A scope's index from each topic and its entries, in order; None when there is nothing to keep."""
     lines: list[str] = []
-    current = ""
-    for topic, line in entries:
-        if topic != current:
-            lines += ["", f"### {topic}"]
-            current = topic
-        lines.append(line)
+    for topic, listed in entries:
+        lines += ["", f"### {topic}", listed] if topic else [listed]
     above, below = _foreign_lines(old or "")
     if not lines and not below and above in ([], [_TITLE]):
         return None

@@ -113,6 +113,15 @@ def having(db: Connection, statuses: Sequence[ProposalStatus], project: str = ""
     ]
 
 
+def undecided_changes(db: Connection, project: str) -> list[Change]:
+    """What waits to be done to notes that exist. New notes, of which an import can leave hundreds, are not read."""
+    rows = db.execute(
+        f"SELECT * FROM proposals WHERE {_SEEN_FROM} AND json_extract(change, '$[0]') != 'create' ORDER BY rowid",
+        {"statuses": json.dumps(UNDECIDED), "project": project},
+    )
+    return [_proposal(row).change for row in rows]
+
+
 def count(db: Connection, statuses: Sequence[ProposalStatus], project: str = "") -> int:
     values = {"statuses": json.dumps(statuses), "project": project}
     return int(db.execute(f"SELECT count(*) FROM proposals WHERE {_SEEN_FROM}", values).fetchone()[0])

@@ -11,9 +11,14 @@ from morrow.model.errors import InvalidInput, MorrowError
 from morrow.service.base.context import Context
 from morrow.service.notes.forget import forget
 from morrow.service.notes.remember import remember
-from morrow.service.notes.search import closest_notes
+from morrow.service.notes.search import Found, closest_notes
 from morrow.service.write.drafts import Draft
 from morrow.service.write.use_case import refuse_if_read_only
+
+_CLOSEST = (
+    "Closest existing notes. If yours repeats or replaces one, update that one (its name and revision) and"
+    " delete yours:"
+)
 
 
 def save(context: Context, arguments: Save) -> Result:
@@ -23,12 +28,11 @@ def save(context: Context, arguments: Save) -> Result:
 
         refuse_if_read_only(context)
         return Result(add_to_handoff(context, arguments.text))
-    return _saved(context, draft, remember(context, draft))
+    return _saved(context, draft, propose=False)
 
 
 def propose(context: Context, arguments: Save) -> Result:
-    draft = _draft(context, arguments)
-    return _saved(context, draft, remember(context, draft, propose=True))
+    return _saved(context, _draft(context, arguments), propose=True)
 
 
 def delete(context: Context, arguments: Delete) -> Result:
@@ -47,24 +51,28 @@ def _draft(context: Context, arguments: Save) -> Draft:
     return draft
 
 
-def _saved(context: Context, draft: Draft, outcome: Outcome) -> Result:
-    """The receipt, and for a new note the ones that it may repeat."""
-    lines = [_receipt(outcome)]
-    # The note is saved by now, and a failed search must not say otherwise.
+def _saved(context: Context, draft: Draft, *, propose: bool) -> Result:
+    """Save, and give the receipt, and for a new note the ones that it may repeat."""
+    # Asked first, so that the reply does not wait for the new note to be indexed.
+    closest = _closest(context, draft)
+    outcome = remember(context, draft, propose=propose)
+    lines = [
+        entry(note, cut(note.description, DESCRIPTION_BYTES), f"revision {note.revision}")
+        for note, _ in closest
+        if note.name != outcome.name
+    ]
+    return Result("\n".join([_receipt(outcome), *([_CLOSEST, *lines] if lines else [])]), outcome)
+
+
+def _closest(context: Context, draft: Draft) -> list[Found]:
+    # A failed search is no reason not to save.
     with suppress(MorrowError):
-        if not draft.revision and (closest := closest_notes(context, draft.text or "", outcome.name)):
-            lines.append(
-                "Closest existing notes. If yours repeats or replaces one, update that one (its name and"
-                " revision) and delete yours:"
-            )
-            for note, _ in closest:
-                lines.append(
-                    entry(note, cut(note.description, DESCRIPTION_BYTES), f"revision {note.revision}")
-                )
-    return Result("\n".join(lines), outcome)
+        if not draft.revision:
+            return closest_notes(context, draft.text or "")
+    return []
 
 
 def _receipt(outcome: Outcome) -> str:
     if outcome.status == "proposed":
-        return f"Proposed, not in memory until the user approves. {outcome.receipt}"
+        return f"Proposed. Memory stays as it is until the user approves. {outcome.receipt}"
     return f"{outcome.receipt} (revision {outcome.revision})"

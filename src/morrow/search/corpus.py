@@ -14,6 +14,7 @@ from morrow.search.encoder import Floats, unit
 
 # Kinds of document that hold standing rules. A rule applies to more prompts than it shares words with.
 RULE_KINDS = ("feedback", "user")
+_SPARE_VECTORS = 100
 
 
 class Corpus:
@@ -29,6 +30,8 @@ class Corpus:
         self.chunks: list[bytes] = []
         self.embedded = self.rules = np.zeros(0, np.bool_)
         self.vectors: Floats = np.zeros((0, 0), np.float32)
+        # `vectors` is the start of this, so that a save does not copy them all.
+        self._room = self.vectors
         self._kinds: NDArray[np.object_] = np.zeros(0, np.object_)
         self._places: dict[str, int] = {}
 
@@ -55,7 +58,7 @@ class Corpus:
         self.vocabularies = extended(self.vocabularies, vocabularies)
         self.embedded = extended(self.embedded, [vector is not None for vector in vectors])
         self.rules = extended(self.rules, [kind in RULE_KINDS for kind in kinds])
-        self.vectors = extended(self.vectors, _stack(vectors))
+        self._replace_vectors(kept, _stack(vectors))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -67,6 +70,17 @@ class Corpus:
         flags = np.isin(self._kinds, list(kinds)) if kinds else np.ones(len(self), dtype=np.bool_)
         flags[[self._places[key] for key in exclude if key in self._places]] = False
         return flags
+
+    def _replace_vectors(self, kept: int, added: Floats) -> None:
+        size = kept + len(added)
+        if not kept:
+            self._room = added
+        elif size <= len(self._room):
+            self._room[kept:size] = added
+        else:
+            spare = np.zeros((_SPARE_VECTORS, added.shape[1]), np.float32)
+            self._room = np.concatenate([self._room[:kept], added, spare])
+        self.vectors = self._room[:size]
 
     def _unchanged(self, database: sqlite3.Connection) -> int:
         """How many leading documents need not be read again.

@@ -54,5 +54,4 @@ class Caveats:
 
     @cached_property
     def _undecided(self) -> list[Change]:
-        journal, project = self._context.storage.journal, self._context.project.key
-        return [proposal.change for proposal in proposals.having(journal, proposals.UNDECIDED, project)]
+        return proposals.undecided_changes(self._context.storage.journal, self._context.project.key)

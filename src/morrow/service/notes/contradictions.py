@@ -10,14 +10,14 @@ from morrow.model.note import Note
 from morrow.service.base.context import Context
 from morrow.service.base.lookup import load_note
 from morrow.service.notes.disputes import outranked
+from morrow.service.write.cataloging import opening_terms
 from morrow.service.write.door import Wait, decide
 from morrow.service.write.queueing import queue
 from morrow.service.write.receipts import tell_owner
 
 CANDIDATES = 6
 _SHOWN_LENGTH = 120
-_MOST_WORDS = 6
-_STEM_LENGTH = 5
+_MOST_TERMS = 6
 
 
 def with_contradiction_warning(context: Context, outcome: Outcome, path: str) -> Outcome:
@@ -50,11 +50,8 @@ def _contradicted(context: Context, note: Note) -> Note | None:
 
 
 def _candidates(context: Context, note: Note) -> list[str]:
-    """The paths of the notes that share the most words with `note`. The search index would make a save wait."""
-    from morrow.search.words import STOP_WORDS, split_words
-
-    words = [word for word in split_words(note.body[:300].lower()) if word not in STOP_WORDS]
-    stems = list(dict.fromkeys(word[:_STEM_LENGTH] for word in words))[:_MOST_WORDS]
+    """The paths of the notes that open most like `note`. The search index would make a save wait."""
     settled = {note.path, *outranked(context)}
-    found = context.storage.catalog.sharing_words(folder_of(note.path), stems, CANDIDATES + len(settled))
+    terms = opening_terms(note.body)[:_MOST_TERMS]
+    found = context.storage.catalog.opening_with(folder_of(note.path), terms, CANDIDATES + len(settled))
     return [path for path in found if path not in settled]

@@ -11,8 +11,7 @@ def outranked(context: Context) -> dict[str, str]:
     """
     catalog = context.storage.catalog
     leaders = {}
-    for proposal in proposals.having(context.storage.journal, proposals.UNDECIDED, context.project.key):
-        change = proposal.change
+    for change in proposals.undecided_changes(context.storage.journal, context.project.key):
         if change.action not in ("conflict", "supersede") or not (
             kept := catalog.listing(change.subject.path)
         ):

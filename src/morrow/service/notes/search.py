@@ -17,7 +17,7 @@ from morrow.timing import phase
 
 MAX_RESULTS = 1_000
 # A note says first what it is about, and a search takes longer with each word.
-_OPENING_CHARACTERS = 500
+_OPENING_CHARACTERS = 300
 # A search restarts embedding that a write's process did not finish, but not in a tight loop.
 _RETRY_EMBEDDING_SECONDS = 30
 
@@ -39,10 +39,9 @@ def search(
 
 
 @reading
-def closest_notes(context: Context, text: str, besides: str, limit: int = 3) -> list[Found]:
-    """Notes that `text` may repeat or contradict, other than the one named `besides`."""
-    found = search_in(context, text[:_OPENING_CHARACTERS], context.folders(), limit=limit + 1)
-    return [match for match in found if match.note.name != besides][:limit]
+def closest_notes(context: Context, text: str, limit: int = 3) -> list[Found]:
+    """Notes that `text` may repeat or contradict."""
+    return search_in(context, text[:_OPENING_CHARACTERS], context.folders(), limit=limit)
 
 
 def search_in(

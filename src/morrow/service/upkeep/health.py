@@ -175,7 +175,9 @@ def _standard(context: Context, fix: bool) -> Findings:
         text = indexes[index_path(folder)] = committed_text(storage, index_path(folder)) or ""
         listed = set(text.split("\n"))
         reachable = f"[[{index.link_target(index_path(folder))}]]" in root
-        if not reachable or any(entry not in listed for _, entry in storage.catalog.entries(folder)):
+        if not reachable or not all(
+            listed.issuperset(entries.split("\n")) for _, entries in storage.catalog.entries(folder)
+        ):
             faults.append(f"{index_path(folder)} does not reach all its notes")
     for path, text in indexes.items():
         dead = [

@@ -7,11 +7,9 @@ import sqlite3
 from collections.abc import Iterable
 from datetime import datetime
 
-from morrow.catalog import Catalog
 from morrow.database import is_corruption, transaction
 from morrow.formats import index
 from morrow.formats.commit_message import read_message, write_message
-from morrow.formats.note import parse_note
 from morrow.journal import clones, operations, state
 from morrow.model.errors import Damaged
 from morrow.model.history import Operation, OperationKind, Touch, new_id
@@ -24,9 +22,12 @@ from morrow.service.base.ruined_cache import discard_ruined_cache
 from morrow.service.base.storage import Storage
 from morrow.service.base.sync_link import machine_name, sync_soon
 from morrow.service.write import team_files
+from morrow.service.write.cataloging import catalog_files
 from morrow.service.write.door import Apply, Batch, Files, Trusted
 from morrow.service.write.external_notes import refresh_external_notes
 from morrow.timing import phase
+
+_Contents = dict[str, bytes | None]
 
 
 def commit(
@@ -64,14 +65,15 @@ def commit(
             with phase("indexes"):
                 catalog_files(storage.catalog, files)
                 files = {**files, **fresh_indexes(storage, files)}
+            contents = {path: as_bytes(text) for path, text in files.items()}
             with phase("git"):
-                commit_id, touches = _commit_to_git(storage, operation, files, when, merged, purges)
+                commit_id, touches = _commit_to_git(storage, operation, contents, when, merged, purges)
                 if follows_own_commit:
                     storage.repository.stage(touches)
                 else:
                     storage.repository.restage()
             with phase("files"):
-                stamps = _write_files(storage, files, only_missing=kind == "start")
+                stamps = _write_files(storage, contents, only_missing=kind == "start")
                 shared_touches += team_files.write(context, shared, deleting=True)
             with transaction(storage.journal):
                 record_commits(storage, merged)
@@ -116,15 +118,6 @@ def committed_text(storage: Storage, path: str) -> str | None:
     return repository.text(repository.blob_id(state.get(storage.journal, state.HEAD), path))
 
 
-def catalog_files(catalog: Catalog, files: Files) -> None:
-    for path, text in files.items():
-        if is_note(path) and isinstance(text, str):
-            note = parse_note(path, text)
-            catalog.put(note, index.entry(note))
-        else:
-            catalog.remove(path)
-
-
 def refuse_overwriting(storage: Storage, paths: Iterable[str]) -> None:
     """Raise if a path is that of a file which could not be taken in, and so holds the only copy of an edit."""
     problems = storage.catalog.problems()
@@ -148,7 +141,7 @@ def _record(storage: Storage, operation: Operation, commit_id: str, touches: lis
 
 
 def _commit_to_git(
-    storage: Storage, operation: Operation, files: Files, when: datetime, merged: str, purges: str
+    storage: Storage, operation: Operation, contents: _Contents, when: datetime, merged: str, purges: str
 ) -> tuple[str, list[Touch]]:
     from morrow.drive.repository import Stamp
 
@@ -157,7 +150,7 @@ def _commit_to_git(
     message = write_message(
         operation, state.machine(storage.journal), base if base != head else "", machine_name(), purges
     )
-    blobs = repository.store({path: as_bytes(text) for path, text in files.items()})
+    blobs = repository.store(contents)
     stamp = Stamp(message, f"{operation.actor.role} ({operation.actor.via})", when)
     return repository.commit(head, base, blobs, stamp, merged)
 
@@ -165,28 +158,23 @@ def _commit_to_git(
 def fresh_indexes(storage: Storage, files: Files) -> Files:
     """The indexes of the folders that `files` are in, as the catalog now has them."""
     catalog = storage.catalog
-
-    def old(path: str) -> str | None:
-        text = files[path] if path in files else committed_text(storage, path)
-        return text if isinstance(text, str) else None
-
     fresh: dict[str, str | None] = {}
     for folder in {folder_of(path) for path in files}:
         path = index_path(folder)
-        fresh[path] = index.scope_index(old(path), catalog.entries(folder))
+        fresh[path] = index.scope_index(catalog.index_frame(path), catalog.entries(folder))
     folders = sorted(catalog.folders(), key=lambda folder: folder != USER_FOLDER)
-    old_root = old(INDEX_NAME)
-    root = index.root_index(old_root, catalog.standing_entries(), folders)
+    root = index.root_index(catalog.index_frame(INDEX_NAME), catalog.standing_entries(), folders)
+    old_root = files[INDEX_NAME] if INDEX_NAME in files else committed_text(storage, INDEX_NAME)
     return fresh if root == old_root else {**fresh, INDEX_NAME: root}
 
 
-def _write_files(storage: Storage, files: Files, *, only_missing: bool) -> dict[str, int | None]:
+def _write_files(storage: Storage, contents: _Contents, *, only_missing: bool) -> dict[str, int | None]:
     """Write the files to the drive's folder, and return their stamps."""
     worktree = storage.worktree
     problems = storage.catalog.problems()
     wanted = {
-        path: as_bytes(text)
-        for path, text in files.items()
+        path: data
+        for path, data in contents.items()
         if not _blocking(path, problems) and not (only_missing and worktree.stamp(path))
     }
     worktree.write_all(wanted)

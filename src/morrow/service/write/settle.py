@@ -9,10 +9,11 @@ from morrow.journal import dreams, notices, operations, purges, state
 from morrow.model.change import Actor
 from morrow.model.errors import Damaged
 from morrow.model.history import Touch
-from morrow.model.layout import is_note
+from morrow.model.layout import is_index, is_note
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
-from morrow.service.write.commit import catalog_files, commit, record_commits
+from morrow.service.write.cataloging import catalog_files
+from morrow.service.write.commit import commit, record_commits
 from morrow.service.write.door import Trusted
 from morrow.service.write.hand_edits import requeue_copies
 from morrow.service.write.outside_edits import take_in_outside_edits
@@ -111,7 +112,8 @@ def catch_up_catalog(storage: Storage, trusted: str) -> None:
             catalog.clear()
             known = ""
         touches = repository.differences(known, trusted)
-        catalog_files(catalog, {path: repository.text(blob) for path, _, blob in touches if is_note(path)})
+        kept = [touch for touch in touches if is_note(touch.path) or is_index(touch.path)]
+        catalog_files(catalog, {path: repository.text(blob) for path, _, blob in kept})
         catalog.set_stamps({touch.path: UNCHECKED for touch in touches})
         catalog.set_head(trusted)
     storage.rescan()
