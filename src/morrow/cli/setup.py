@@ -39,7 +39,7 @@ from morrow.service.delivery.live_session import note_host
 from morrow.service.notes.host_memory.known_stores import declined_hosts
 from morrow.service.upkeep.survey import survey
 from morrow.service.write.use_case import open_drive
-from morrow.stores.places import HOSTS_WITH_FOLDERS
+from morrow.stores.kinds import traits_of
 
 
 @command("setup")
@@ -177,7 +177,7 @@ def _show(context: Context, plans: Sequence[WiringPlan], remove: bool) -> None:
         for change in plan.changes:
             path = contract_homes(str(change.path), context.environment.user_home)
             line(styled(f"  {path}", fg="cyan"), styled(f"  {change.summary}"))
-        if remove and plan.changes and plan.host in HOSTS_WITH_FOLDERS:
+        if remove and plan.changes and traits_of(plan.host).takes_notes:
             say("  Its own memory is given the notes that only Morrow has.")
 
 

@@ -8,12 +8,12 @@ from morrow.formats.note import describe, one_line, revise
 from morrow.model.note import NOTE_TYPES, ORIGINS, NoteType, Source
 from morrow.model.times import local_day
 from morrow.stores.files import Page
+from morrow.stores.kinds import traits_of
 from morrow.stores.listing import IndexLine
 from morrow.stores.outline import annotations, without_annotations
 from morrow.stores.store import Kind
 from morrow.stores.times import utc
 
-_CODEX_THREAD = re.compile(r"thread_id=([\w-]{8,64})")
 _DAY = re.compile(r"(?<!\d)20\d\d-[01]\d-[0-3]\d(?!\d)")
 
 
@@ -25,9 +25,9 @@ def convert(
     default_type: NoteType = "project",
     prominence: int = 0,
 ) -> str:
-    front = frontmatter.split(page.text)
+    traits, front = traits_of(kind), frontmatter.split(page.text)
     metadata = front.nested("metadata")
-    annotated = _annotated(f"{listing.line}\n{front.rest}") if kind == "amr" else []
+    annotated = _annotated(f"{listing.line}\n{front.rest}") if traits.is_annotated else []
     created, updated = _dates(front, metadata, [source.time for source in annotated], page)
     written_type = front.text("type") or metadata.text("type")
     known_type = _known_type(written_type)
@@ -40,18 +40,18 @@ def convert(
     values |= {"created": created or None, "updated": updated or None, "origin": "agent"}
     optional = {
         "topic": "" if front.text("topic") else listing.topic,
-        "index_text": "" if kind == "morrow" or listing.words in description else listing.words,
+        "index_text": "" if traits.is_export or listing.words in description else listing.words,
         "original_type": "" if known_type else written_type,
         # The latest that an undated note can have been written, for checking the files that it names.
         "copied": "" if updated or front.text("copied") else utc(page.modified),
-        "prominence": 0 if kind == "morrow" else prominence,
+        "prominence": 0 if traits.is_export else prominence,
     }
     values |= {key: value for key, value in optional.items() if value} | _displaced(front, name)
     sources = [source for source in annotated if source.session]
     if session := metadata.text("originsessionid") or front.text("originsessionid"):
         sources.append(Source("claude", session, created))
-    if kind == "codex":
-        sources += [Source("codex", thread) for thread in _CODEX_THREAD.findall(front.rest)]
+    if traits.session_pattern:
+        sources += [Source(kind, named) for named in re.findall(traits.session_pattern, front.rest)]
     return revise(page.text, values, sources=sources)
 
 

@@ -8,6 +8,7 @@ from morrow.formats.index import OUR_SOURCE
 from morrow.formats.note import describe
 from morrow.model.note import NoteType
 from morrow.stores.files import CODEX_SUMMARY, GEMINI_FILE, Left, Page
+from morrow.stores.kinds import traits_of
 from morrow.stores.links import LINK, Targets
 from morrow.stores.listing import index_start, is_pointer
 from morrow.stores.outline import Line, bullets, join, line_numbers, sections, without_annotations
@@ -31,11 +32,12 @@ def facts_in(page: Page, lines: list[Line], kind: Kind, targets: Targets, left: 
         return _gemini(page, lines, left)
     if page.file.name == CODEX_SUMMARY:
         return _codex_summary(page, lines)
-    if kind in ("amr", "morrow"):
+    holds = traits_of(kind).index_holds
+    if holds == "entries":
         return _entries(page, lines, targets, left)
     loose = loose_lines(page, lines, targets)
     pointers = sum(line.has_words for line in lines) - len(loose)
-    if kind == "codex" or len(loose) > pointers:
+    if holds == "sections" or len(loose) > pointers:
         return inline_facts(page, lines, loose)
     if _is_hosts_index(page.file):
         return _beside_the_pointers(page, lines, loose)

@@ -5,47 +5,32 @@ from pathlib import Path
 from typing import Literal
 
 from morrow.model.layout import INDEX_NAME
-from morrow.stores import folders
-from morrow.stores.files import CODEX_SUMMARY, GEMINI_FILE
-from morrow.stores.settings import read_setting
+from morrow.stores.kinds import traits_of
 from morrow.stores.store import ForeignNote
 
 # A note's whole text, only its line in the index, or nothing.
 Loaded = Literal["whole", "line", ""]
 
-_LOADED_FILES = {"claude": (INDEX_NAME,), "codex": (CODEX_SUMMARY,), "gemini": (INDEX_NAME, GEMINI_FILE)}
-_CLAUDE_INDEX_LINES = 200
-_CLAUDE_INDEX_CHARACTERS = 25_000
 # An index line with this share of a note's words leaves the note nothing to add.
 _SAYS_IT_ALL = 0.6
 
 
 def memory_is_on(host: str, environ: Mapping[str, str], home: Path, root: Path) -> bool:
     """Whether the host loads its own memory in the project at `root`."""
-    if host == "claude":
-        files = [root / ".claude/settings.local.json", root / ".claude/settings.json"]
-        files.append(folders.claude_folder(environ, home) / "settings.json")
-        if turns_claude_memory_off(environ):
-            return False
-        switches = (read_setting(file, "autoMemoryEnabled") for file in files)
-        return next((switch for switch in switches if isinstance(switch, bool)), True)
-    if host == "codex":
-        features = read_setting(folders.codex_folder(environ, home) / "config.toml", "features")
-        return isinstance(features, dict) and features.get("memories") is True
-    return host in _LOADED_FILES
-
-
-def turns_claude_memory_off(variables: Mapping[str, object]) -> bool:
-    return str(variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")).lower() in ("1", "true")
+    traits = traits_of(host)
+    return traits.is_on(environ, home, root) if traits.is_on else bool(traits.loaded_files)
 
 
 class Loading:
     """What `host` loads of the store at `path`, while its memory is on."""
 
     def __init__(self, host: str, path: Path) -> None:
+        traits = traits_of(host)
         self._path = path
-        self._files = [path / name if path.is_dir() else path for name in _LOADED_FILES.get(host, ())]
-        self._last_line = _last_line_for_claude(path / INDEX_NAME) if host == "claude" else float("inf")
+        self._files = [path / name if path.is_dir() else path for name in traits.loaded_files]
+        self._last_line = (
+            _last_line(path / INDEX_NAME, *traits.index_limit) if traits.index_limit else float("inf")
+        )
 
     def of(self, note: ForeignNote) -> Loaded:
         from morrow.formats.frontmatter import split
@@ -63,9 +48,9 @@ class Loading:
         return "whole" if len(words & telling_words(note.index_text)) >= _SAYS_IT_ALL * len(words) else "line"
 
 
-def _last_line_for_claude(index: Path) -> int:
+def _last_line(index: Path, most_lines: int, most_characters: int) -> int:
     try:
         text = index.read_text(encoding="utf-8", errors="replace") + "\n"
     except OSError:
         return 0
-    return min(_CLAUDE_INDEX_LINES, text.count("\n", 0, _CLAUDE_INDEX_CHARACTERS))
+    return min(most_lines, text.count("\n", 0, most_characters))

@@ -9,11 +9,10 @@ from morrow.config.checkout import checkout_at
 from morrow.model.layout import INDEX_NAME
 from morrow.stores import folders
 from morrow.stores.files import GEMINI_FILE
+from morrow.stores.kinds import traits_of
 from morrow.stores.settings import read_setting
 from morrow.stores.store import StorePlace
 
-# The hosts whose memory is a folder of notes with an index. Codex builds its memory by itself.
-HOSTS_WITH_FOLDERS = ("claude", "gemini")
 CLAUDE_NAME_LENGTH = 200
 
 
@@ -66,15 +65,15 @@ def loaded_places(host: str, environ: Mapping[str, str], home: Path, root: Path)
     """The places that a host loads in the project at `root`."""
     named = [place for place in repository_places(home, root) if place.kind == host]
     places = list(host_places(host, environ, home, root))
-    if host != "claude":
+    if not traits_of(host).has_one_folder:
         return [*places, *named]
-    # Claude Code has one folder: where the repository's settings put it, or the user's, or its default.
+    # Where the repository's settings put it, or the user's, or its default.
     return [*named, *(place for place in places if place.scope == "user"), *places][:1]
 
 
 def saving_place(host: str, environ: Mapping[str, str], home: Path, root: Path) -> StorePlace | None:
     """The folder with an index to which notes can be added for a host."""
-    places = loaded_places(host, environ, home, root) if host in HOSTS_WITH_FOLDERS else []
+    places = loaded_places(host, environ, home, root) if traits_of(host).takes_notes else []
     return next((place for place in places if place.path.name != GEMINI_FILE), None)
 
 
@@ -100,7 +99,7 @@ def host_of(path: Path, environ: Mapping[str, str], home: Path, root: Path) -> s
         return per_project[path.parent.parent]
     places = [place for host in HOSTS_WITH_MEMORY for place in host_places(host, environ, home, root)]
     # What is in the repository changes with the branch, which is no agent's doing.
-    places += [place for place in repository_places(home, root) if place.kind == "claude"]
+    places += [place for place in repository_places(home, root) if traits_of(place.kind).has_one_folder]
     return next((place.kind for place in places if place.path.resolve() == path), "")
 
 

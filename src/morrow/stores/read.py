@@ -22,10 +22,10 @@ from morrow.stores.files import (
     markdown_files,
     read_page,
 )
-from morrow.stores.kinds import kind_of, reason_to_leave
 from morrow.stores.links import Targets
 from morrow.stores.listing import IndexLine, listings
 from morrow.stores.outline import outline
+from morrow.stores.recognising import kind_of, reason_to_leave
 from morrow.stores.store import ForeignNote, Kind, Store
 
 # A tool's own folder also holds prompts, plugins and their documentation.

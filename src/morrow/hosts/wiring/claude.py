@@ -14,7 +14,7 @@ from morrow.hosts.wiring.server_entry import ALLOW_TOOLS, SERVER, ServerEntry
 from morrow.hosts.wiring.settings_file import SettingsFile
 from morrow.model.hosts import CLAUDE
 from morrow.stores.folders import claude_folder
-from morrow.stores.loading import turns_claude_memory_off
+from morrow.stores.settings import turns_claude_memory_off
 
 _OUR_TOOLS = "mcp__(plugin_morrow_)?morrow__.*"
 _TOOLS = ("Bash", "PowerShell", "Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Skill")

@@ -19,6 +19,7 @@ from morrow.service.notes.host_memory.copies import fate_of
 from morrow.service.sharing.drives import drive_homes
 from morrow.service.write.use_case import open_drive
 from morrow.stores.find import existing_places, project_memories
+from morrow.stores.kinds import traits_of
 from morrow.stores.places import main_checkout
 from morrow.stores.read import read_store
 from morrow.stores.store import Store, StorePlace
@@ -135,7 +136,7 @@ def _surveyed(context: Context, place: StorePlace, root: Path | None) -> Surveye
     unreadable = len(store.unread) + sum(file.name == INDEX_NAME for file, _ in store.skipped)
     new = fates["new"] + fates["undone"]
     facts = sum(bool(note.lines) for note in store.notes)
-    in_index = facts if facts < len(store.notes) and place.kind != "codex" else 0
+    in_index = facts if facts < len(store.notes) and traits_of(place.kind).index_holds != "sections" else 0
     return SurveyedStore(place, root, len(store.notes), in_index, new, fates["waiting"], unreadable, recorded)
 
 

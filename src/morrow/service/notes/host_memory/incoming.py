@@ -11,6 +11,7 @@ from morrow.model.names import safe_name
 from morrow.model.note import Note
 from morrow.service.base.context import Context
 from morrow.service.base.screen import storable
+from morrow.stores.kinds import traits_of
 from morrow.stores.store import ForeignNote, Kind
 
 # Tells a note that came from this store from another store's note of the same name.
@@ -21,7 +22,7 @@ _SETTLED_AT_FIRST = ("name", "created", "copied", "prominence")
 def cleaned(context: Context, store: ImportedStore, kind: Kind, foreign: ForeignNote) -> tuple[Note, bool]:
     """The note at its place in the drive, and whether a secret had to be masked in it."""
     root = Path(store.path)
-    exported = _exported_scope(foreign, root) if kind == "morrow" and not store.scope else ""
+    exported = _exported_scope(foreign, root) if traits_of(kind).is_export and not store.scope else ""
     # Two scopes of an export may each have a note of one name.
     name = safe_name(foreign.file.stem) if exported else foreign.name
     folder = context.folder(exported) if exported else folder_for(context, store)

@@ -19,6 +19,7 @@ from morrow.model.times import parse_time
 from morrow.service.base.context import Context
 from morrow.service.base.screen import storable
 from morrow.service.notes.host_memory.incoming import folder_for, store_of
+from morrow.stores.kinds import traits_of
 from morrow.stores.store import ForeignNote, Store
 
 _COUNTED = re.compile(r"Import ([\d,]+) notes?")
@@ -44,7 +45,7 @@ class UnrecordedImports:
     def brought(self, foreign: ForeignNote) -> bool:
         """Whether the last import read this very file."""
         # Facts among the lines of an index were not imported then.
-        if foreign.file.name == INDEX_NAME and self._found.kind != "codex":
+        if foreign.file.name == INDEX_NAME and traits_of(self._found.kind).index_holds != "sections":
             return False
         return self._time is not None and int(foreign.file.stat().st_mtime) <= self._time.timestamp()
 
