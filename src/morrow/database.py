@@ -1,14 +1,17 @@
 """SQLite, opened one way for many processes at once."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from morrow.files import can_write_in
 
 BUSY_SECONDS = 10
+# Whoever opens the database next reads this much of its log.
+_SHORT_LOG_BYTES = 256 * 1024
 
 
 class OpenFile(sqlite3.Connection):
@@ -43,6 +46,16 @@ def connect(path: Path) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def close_quickly(db: sqlite3.Connection) -> None:
+    """Close it and leave a short log in place. Moving the log into the file and starting another takes four flushes."""
+    with suppress(OSError, sqlite3.Error), closing(db):
+        if isinstance(db, OpenFile) and 0 < os.path.getsize(f"{db.path}-wal") < _SHORT_LOG_BYTES:
+            # Only the last connection to close moves the log, and one that is read-only cannot.
+            with closing(_open_to_read(db.path, "mode=ro")) as last:
+                format_version(last)
+                db.close()
 
 
 @contextmanager
@@ -129,11 +142,13 @@ def _copy_in_memory(path: Path) -> PassingCopy:
     if path.exists():
         # With no log beside it the file is whole, and SQLite must be told not to make one.
         option = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-        with closing(
-            sqlite3.connect(f"{path.absolute().as_uri()}?{option}", BUSY_SECONDS, uri=True)
-        ) as stored:
+        with closing(_open_to_read(path, option)) as stored:
             stored.backup(copy)
     return copy
+
+
+def _open_to_read(path: Path, option: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?{option}", BUSY_SECONDS, uri=True)
 
 
 def _enter_wal(db: sqlite3.Connection) -> None:

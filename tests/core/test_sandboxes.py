@@ -42,11 +42,14 @@ def read_only(world):
 
 
 @needs_modes
-@pytest.mark.parametrize("state", ["in use", "closed", "without its cache"])
+@pytest.mark.parametrize("state", ["in use", "closed", "left by a hook", "without its cache"])
 def test_notes_can_be_read_where_the_home_cannot_be_written(world, owner, state):
     owner.remember(FACT, name="staging")
     if state != "in use":
         owner.close()
+    if state == "left by a hook":
+        world.hook("SessionStart")
+        assert (world.home / "journal.db-wal").stat().st_size
     if state == "without its cache":
         shutil.rmtree(world.home / "cache")
     with read_only(world) as run:

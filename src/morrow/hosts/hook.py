@@ -79,7 +79,7 @@ class Hooks:
 
     def close(self) -> None:
         with suppress(OSError, sqlite3.Error):
-            self._drives.close()
+            self._drives.close(quickly=True)
 
     def _answer(self, host: Host, event: str, payload: Payload) -> Answer:
         if event not in HANDLERS:

@@ -39,6 +39,6 @@ class OpenDrives:
             self._storages.setdefault(home, storage)
         return Context(self._storages[home], environment, actor, self._clock)
 
-    def close(self) -> None:
+    def close(self, *, quickly: bool = False) -> None:
         while self._storages:
-            self._storages.popitem()[1].close()
+            self._storages.popitem()[1].close(quickly=quickly)

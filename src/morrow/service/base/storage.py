@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from morrow.catalog import Catalog
 from morrow.config.drives import base_of
-from morrow.database import is_sound
+from morrow.database import close_quickly, is_sound
 from morrow.drive.worktree import WorkTree
 from morrow.files import can_write_in, locked
 from morrow.journal import state
@@ -163,12 +163,14 @@ class Storage:
         vars(self).pop("repository", None)
         self._opened.pop(self.worktree.root / ".git", None)
 
-    def close(self) -> None:
+    def close(self, *, quickly: bool = False) -> None:
+        """`quickly` is for a hook, whose few lines of bookkeeping can stay in the journal's log."""
         opened = vars(self)
         if "catalog" in opened:
             opened.pop("catalog").db.close()
         if "journal" in opened:
-            opened.pop("journal").close()
+            close = close_quickly if quickly else Connection.close
+            close(opened.pop("journal"))
         self.close_repository()
         while self._indexes:
             self._indexes.popitem()[1][0].close()
