@@ -373,6 +373,15 @@ def test_all_that_a_private_session_does_in_the_folder_waits(world, owner, own, 
     )
 
 
+def test_beside_a_private_session_only_a_sessions_own_new_note_comes_in(world, owner, own):
+    private_hook(world, "PostCompact", "off")
+    for name, session in (("own", "session-1"), ("copied", "an-earlier-one")):
+        text = note_text(name, f"Fact {name}").replace("type:", f"originSessionId: {session}\ntype:")
+        (own.folder / f"{name}.md").write_text(text, encoding="utf-8")
+    own.follow()
+    assert (names(owner.list()), len(owner.inbox())) == (["deploys", "own"], 1)
+
+
 def test_a_private_session_of_another_project_or_host_holds_nothing_back(world, owner, own):
     private_hook(world, "PostCompact", "off", cwd=world.repository("blog"))
     private_hook(world, "PostCompact", "off", host="codex")

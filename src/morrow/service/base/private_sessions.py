@@ -48,14 +48,18 @@ def private_sessions(environment: Environment) -> set[str]:
     return set()
 
 
-def spells_of_work(environment: Environment) -> Iterator[Spell]:
-    """From each hook of a private session to its next, unless the first ended a turn."""
-    for session in private_sessions(environment):
-        hooks: list[list[Any]] = []
-        for line in (environment.base / FOLDER / session).read_bytes().splitlines():
-            # A full disk may have cut it short.
-            with suppress(ValueError):
-                hooks.append(json.loads(line))
-        for (start, is_at_work, host, folder), following in zip_longest(hooks, hooks[1:]):
-            if is_at_work:
-                yield Spell(start, following[0] if following else start + _SILENT_SECONDS, host, folder)
+def at_work_until(environment: Environment, session: str) -> float:
+    """The latest that one of the session's spells can end. Its record is not read."""
+    return (environment.base / FOLDER / session).stat().st_mtime + _SILENT_SECONDS
+
+
+def spells_of(environment: Environment, session: str) -> Iterator[Spell]:
+    """From each hook of the session to its next, unless the first ended a turn."""
+    hooks: list[list[Any]] = []
+    for line in (environment.base / FOLDER / session).read_bytes().splitlines():
+        # A full disk may have cut it short.
+        with suppress(ValueError):
+            hooks.append(json.loads(line))
+    for (start, is_at_work, host, folder), following in zip_longest(hooks, hooks[1:]):
+        if is_at_work:
+            yield Spell(start, following[0] if following else start + _SILENT_SECONDS, host, folder)

@@ -15,7 +15,7 @@ from morrow.journal.imports import ImportedStore
 from morrow.model.layout import INDEX_NAME
 from morrow.model.note import Note
 from morrow.service.base.context import Context
-from morrow.service.base.private_sessions import Spell, private_sessions, spells_of_work
+from morrow.service.base.private_sessions import Spell, at_work_until, private_sessions, spells_of
 from morrow.stores.places import main_checkout
 
 _WRITTEN = "it was written in a session with Morrow off or read-only"
@@ -29,18 +29,20 @@ class PrivateWrites:
         self._context = context
         self._store = store
         self._folder = Path(store.path)
+        self._spells: dict[str, list[Spell]] = {}
 
     def of_note(self, file: Path, base: str, theirs: Note) -> str:
         """`base` is the note as it was last read, or "" if it is new."""
         named = {source.session for source in theirs.sources}
         if base:
             named -= {source.session for source in parse_note(theirs.path, base).sources}
-        if named & self._sessions:
+        if named & self._sessions.keys():
             return _WRITTEN
         if base:
             # Its line in the index is part of a note.
             return self._of_files(file, self._folder / INDEX_NAME)
-        return "" if any(named) else self._of_files(file)
+        # Any other name may have been copied along with an older note.
+        return "" if any(named) and named == {self._context.actor.session} else self._of_files(file)
 
     def of_deletions(self) -> str:
         folders = (Path(folder) for folder, _, _ in os.walk(self._folder))
@@ -50,19 +52,23 @@ class PrivateWrites:
         for file in files if self._sessions else ():
             with suppress(OSError):
                 changed = file.stat().st_mtime
-                if any(spell.start <= changed <= spell.end for spell in self._spells):
+                sessions = (session for session, until in self._sessions.items() if changed <= until)
+                if any(s.start <= changed <= s.end for session in sessions for s in self._spells_of(session)):
                     return _MEANWHILE
         return ""
 
     @cached_property
-    def _sessions(self) -> set[str]:
-        return private_sessions(self._context.environment)
+    def _sessions(self) -> dict[str, float]:
+        environment = self._context.environment
+        return {session: at_work_until(environment, session) for session in private_sessions(environment)}
 
-    @cached_property
-    def _spells(self) -> list[Spell]:
-        spells = [s for s in spells_of_work(self._context.environment) if s.host == self._store.host]
-        here = set(filter(self._shares_the_store, {spell.folder for spell in spells}))
-        return [spell for spell in spells if spell.folder in here]
+    def _spells_of(self, session: str) -> list[Spell]:
+        """Those in which it could write to this store."""
+        if session not in self._spells:
+            spells = [s for s in spells_of(self._context.environment, session) if s.host == self._store.host]
+            here = set(filter(self._shares_the_store, {spell.folder for spell in spells}))
+            self._spells[session] = [spell for spell in spells if spell.folder in here]
+        return self._spells[session]
 
     def _shares_the_store(self, folder: str) -> bool:
         checkout = find_checkout(Path(folder), self._context.environment.user_home)
