@@ -3,7 +3,15 @@
 import { h, rendered } from "./dom.js";
 import { currentRoute, href, hrefWith, known, projectTitle } from "./state.js";
 
-const HOSTS = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" };
+const HOSTS = {
+  claude: "Claude Code",
+  codex: "Codex",
+  copilot: "Copilot CLI",
+  cursor: "Cursor",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+  vscode: "VS Code",
+};
 const STATES = {
   pending: ["Waiting", "amber"],
   stale: ["Stale", "red"],

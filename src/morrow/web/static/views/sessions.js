@@ -71,12 +71,14 @@ function noSessions() {
 
 function sessionRow(session, isChosen, query) {
   const { id, opening, last, given, saved, proposed } = session;
+  // What a session on another machine was given is not known here, so none is not shown as 0.
+  const counts = Object.entries({ given, saved, proposed }).map(([what, count]) => count > 0 && `${count} ${what}`);
   return h(
     "a",
     { href: href("sessions", { id, query }), "aria-current": isChosen && "true" },
     h("div.summary.clamped", opening || ["Session ", h("span.id", parts.shortId(id))]),
     facts(where(session), id.includes(".") && "subagent"),
-    facts(ago(last), `${given} given`, saved > 0 && `${saved} saved`, proposed > 0 && `${proposed} proposed`),
+    facts(ago(last), ...counts),
   );
 }
 
