@@ -14,6 +14,7 @@ _FAILING_OUTPUT = re.compile(
 _HIDES_STATUS = re.compile(r"[|;\n]")
 _REFUSAL = re.compile(
     r"The user (?:doesn't want to|rejected)|\[Request interrupted|exec command rejected by user"
+    r"|\[Operation Cancelled\]"
 )
 _SLIP = re.compile(
     r"<tool_use_error>|File (?:does not exist|content \()|EISDIR|\S+ is temporarily unavailable"

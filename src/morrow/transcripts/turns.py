@@ -85,6 +85,12 @@ def tool_turn(call: Turn, result: str, time: object, *, failed: bool) -> Turn:
     return call._replace(text=text, time=utc(time), failed=failed, files=() if failed else call.files)
 
 
+def refusal_turns(call: Turn, refusal: str, reason: str, time: object, skipped: Skipped) -> Iterator[Turn]:
+    """A call that the human refused, in the host's words, and the reason that they typed."""
+    yield tool_turn(call, refusal, time, failed=True)
+    yield from human_turn(reason, time, skipped)
+
+
 def cut(text: str) -> str:
     """The head and tail of a long text. No word or key block is split: half a secret escapes masking."""
     if len(text) <= TOOL_TEXT_LENGTH:

@@ -6,10 +6,11 @@ from pathlib import Path
 from morrow.model.json import Json
 from morrow.transcripts.records import JSON_OBJECT, mapping, read_lines, session_file, string
 from morrow.transcripts.session import SessionFile, Skipped, Turn
-from morrow.transcripts.turns import Recent, agent_turn, human_turn, tool_call, tool_turn
+from morrow.transcripts.turns import Recent, agent_turn, human_turn, refusal_turns, tool_call, tool_turn
 
 # Tools that the other hosts know by another name.
 _KNOWN_AS = {"create": "write"}
+_REFUSAL = "The user rejected this tool call. User feedback:"
 
 
 def find(folder: Path) -> Iterator[Path]:
@@ -46,7 +47,7 @@ def read(session: SessionFile, skipped: Skipped) -> Iterator[Turn]:
         elif kind == "tool.execution_start":
             calls[call_id] = _call(data)
         elif kind == "tool.execution_complete" and call_id in calls:
-            yield _finished(calls.pop(call_id), data, time)
+            yield from _finished(calls.pop(call_id), data, time, skipped)
         else:
             skipped["bookkeeping"] += 1
 
@@ -57,9 +58,13 @@ def _call(data: Json) -> Turn:
     return call._replace(tool=name, memory=call.memory or name.startswith("morrow-"))
 
 
-def _finished(call: Turn, data: Json, time: object) -> Turn:
-    result = mapping(data.get("result"))
-    # What the model was shown, `content`, has the hooks' words added to it.
-    text = result.get("detailedContent") if call.command else result.get("content")
+def _finished(call: Turn, data: Json, time: object, skipped: Skipped) -> Iterator[Turn]:
+    result, error = mapping(data.get("result")), mapping(data.get("error"))
+    message = string(error.get("message"))
+    if error.get("code") == "denied" and message.startswith(_REFUSAL):
+        yield from refusal_turns(call, _REFUSAL, message.removeprefix(_REFUSAL), time, skipped)
+        return
+    # If hooks added words to `content`, a command's own output is in `detailedContent`.
+    text = (call.command and result.get("detailedContent")) or result.get("content")
     failed = data.get("success") is False or bool(mapping(data.get("shellExecution")).get("exitCode"))
-    return tool_turn(call, string(text or mapping(data.get("error")).get("message")), time, failed=failed)
+    yield tool_turn(call, string(text) or message, time, failed=failed)

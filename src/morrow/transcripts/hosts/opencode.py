@@ -1,5 +1,6 @@
 """OpenCode: every session in one SQLite database, or one session as `opencode export` prints it."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -21,9 +22,13 @@ from morrow.transcripts.records import (
     string,
 )
 from morrow.transcripts.session import SessionFile, Skipped, Turn
-from morrow.transcripts.turns import agent_turn, human_turn, tool_call, tool_turn
+from morrow.transcripts.turns import agent_turn, human_turn, refusal_turns, tool_call, tool_turn
 
 _REFUSAL = "The user rejected permission to use this specific tool call with the following feedback:"
+# `opencode run` puts quotes round an argument that has a space in it.
+_QUOTED_ARGUMENT = re.compile(r'"((?:\\"|[^"])*)"')
+# An MCP server's tool is named `server_tool`, and words its own errors.
+_OWN_TOOL = re.compile(r"[^_]*|apply_patch")
 # Unlike length(), octet_length() does not read the text.
 _LENGTH = "octet_length" if sqlite3.sqlite_version_info >= (3, 43) else "length"
 _SESSIONS = f"""
@@ -143,7 +148,12 @@ def _user(parts: list[Json], time: object, skipped: Skipped) -> Iterator[Turn]:
         skipped["summary"] += 1
         return
     typed = [p for p in parts if p.get("type") == "text" and not (p.get("synthetic") or p.get("ignored"))]
-    yield from human_turn(typed, time, skipped)
+    yield from human_turn([_unquoted(string(part.get("text"))) for part in typed], time, skipped)
+
+
+def _unquoted(prompt: str) -> str:
+    quoted = _QUOTED_ARGUMENT.fullmatch(prompt)
+    return quoted[1].replace('\\"', '"') if quoted and " " in prompt else prompt
 
 
 def _assistant(part: Json, time: object, skipped: Skipped) -> Iterator[Turn]:
@@ -154,11 +164,9 @@ def _assistant(part: Json, time: object, skipped: Skipped) -> Iterator[Turn]:
         call = tool_call(string(part.get("tool")), state.get("input"), part.get("callID"))
         error = string(state.get("error")).removeprefix("Error: ")
         failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
-        refused = error.startswith(_REFUSAL)
-        yield tool_turn(
-            call, _REFUSAL if refused else error or string(state.get("output")), time, failed=failed
-        )
-        if refused:
-            yield from human_turn(error.removeprefix(_REFUSAL), time, skipped)
+        if error.startswith(_REFUSAL) and _OWN_TOOL.fullmatch(call.tool):
+            yield from refusal_turns(call, _REFUSAL, error.removeprefix(_REFUSAL), time, skipped)
+        else:
+            yield tool_turn(call, error or string(state.get("output")), time, failed=failed)
     else:
         skipped["bookkeeping"] += 1
