@@ -9,10 +9,14 @@ from contextlib import suppress
 from morrow import search_path
 
 
-def morrow_command() -> list[str]:
-    """The words that start this Morrow, whatever modules the working folder and `PYTHONPATH` hold."""
+def python_command() -> list[str]:
+    """The words that start a Python with this Morrow, whatever modules the working folder and `PYTHONPATH` hold."""
     isolation = ["-P"] if search_path.is_needed() else ["-E", "-P"]
-    return [sys.executable, *isolation, "-m", "morrow"]
+    return [sys.executable, *isolation]
+
+
+def morrow_command() -> list[str]:
+    return [*python_command(), "-m", "morrow"]
 
 
 def kill_with_children(pid: int) -> None:

@@ -1,14 +1,17 @@
 """The graph, from the notes that make it to the answers it gives."""
 
 import random
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
 from morrow import Memory, MorrowError
 from morrow.adapters.functions import Functions
+from morrow.database import transaction
 from morrow.graph.export import as_json, as_mermaid, as_rows
+from morrow.graph.extract import statements_in
 from morrow.graph.overview import most_connected
+from morrow.graph.store import GraphStore, NoteAtStep
 from tests.fakes import github_token
 
 USES_MYSQL = "service:checkout -> uses -> tool:mysql"
@@ -95,7 +98,7 @@ def test_other_projects_are_out_of_sight(world, owner):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_rebuilt_graph_equals_the_incrementally_kept_one(world, owner, seed):
+def test_rebuilt_graph_equals_the_incrementally_kept_one(world, owner, seed, monkeypatch):
     chance, days = random.Random(seed), [""]
 
     def pick():
@@ -129,7 +132,20 @@ def test_rebuilt_graph_equals_the_incrementally_kept_one(world, owner, seed):
     owner.close()
     for path in [*world.home.glob("cache/*.db*"), *world.home.glob("journal.db*")]:
         path.unlink()
+    monkeypatch.setattr("morrow.service.notes.graph._VERSIONS_FOR_TWO_CORES", 1 if seed else 1_000)
     assert [owner.graph(as_of=day) for day in days] == kept
+
+
+def test_a_version_costs_the_same_however_long_the_notes_history(tmp_path):
+    steps, costs = [], []
+    with closing(GraphStore(tmp_path)) as store, transaction(store.db):
+        store.db.set_progress_handler(lambda: steps.append(1), 1)
+        for number in range(100):
+            note = statements_in(("user/pool.md", f"The pool holds {number} connections."))
+            store.apply([NoteAtStep("user/pool.md", note, "2026-01-01T00:00:00Z", withdraws=True)])
+            costs.append(len(steps))
+            steps.clear()
+    assert costs[-1] == costs[5]
 
 
 def test_damaged_graph_is_rebuilt(world, owner):

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from morrow.formats.citation import parse_citation
 from morrow.formats.links import link_targets
-from morrow.formats.note import shorten
+from morrow.formats.note import parse_note, shorten
 from morrow.formats.relation import MAX_RELATIONS, parse_relation
 from morrow.graph.values import CITES, LINKS, MENTIONS, STATES, Fact, entity_id
 from morrow.model.layout import name_of
-from morrow.model.note import Note
+from morrow.model.note import Note, Source
 
 MAX_MENTIONS = 40
 MAX_LINKS = 200
@@ -33,14 +34,41 @@ _KEYWORDS = frozenset(
     "and async await case class const def else enum export fn for from func function if import in interface "  # noqa: SIM905
     "is let new no not of or pub return static struct the throw type use var void while with".split()
 )
+_BETWEEN = r"[^\w./@`\[\]-]*+"
+# No capital D or M, which may start Dockerfile or Makefile.
+_PLAIN_WORD = r"[a-zA-CE-LN-Z][a-z-]*+\.?+(?![\w./@-]|://)"
 # Plain words and what lies between them are nine tenths of a note, so the pattern itself steps over them.
 _PIECE = re.compile(
-    r"(?:[^\w./@`\[\]-]++|(?!Makefile|Dockerfile|https?://)[A-Za-z][a-z-]*+\.?(?![\w./@-]))*+"
+    rf"{_BETWEEN}(?:{_PLAIN_WORD}{_BETWEEN})*+"
     r"(?:\[\[[^\[\]\n]{1,300}\]\]|\]\((?!http)[^()\s]{1,300}\)"
     r"|`(?P<code>[^`\n]{1,200})`"
     r"|https?://(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})[^\s`)]*"
     r"|(?P<word>[\w./@-]{4,})|[\w./@-]+|.|\Z)"
 )
+
+
+class Statements(NamedTuple):
+    """All that the graph keeps of one version of a note. Each row is the ids of a fact's two ends, then the fact."""
+
+    rows: list[tuple[str | int, ...]]
+    revision: str
+    created: str
+    expires: str
+    source: Source | None
+
+
+def statements_in(file: tuple[str, str | None]) -> Statements | None:
+    """For a note's path and text; None if it has no text."""
+    path, text = file
+    if text is None:
+        return None
+    note = parse_note(path, text)
+    rows: list[tuple[str | int, ...]] = [
+        (entity_id(fact.subject), "" if fact.relation == STATES else entity_id(fact.target), *fact)
+        for fact in facts_of(note)
+    ]
+    source = note.sources[-1] if note.sources else None
+    return Statements(rows, note.revision, note.created, note.expires, source)
 
 
 def facts_of(note: Note) -> list[Fact]:

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morrow.database import connect, format_version, migrate
-from morrow.graph.extract import facts_of
-from morrow.graph.values import END_OF_DAY, LINKS, STATES, entity_id
+from morrow.graph.extract import Statements
+from morrow.graph.values import END_OF_DAY, LINKS, Fact, entity_id
 from morrow.model.layout import folder_of
-from morrow.model.note import Note
 from morrow.model.times import parse_time, time_text
 
 # In the file's name. Raise it when extraction changes, too.
@@ -23,6 +22,7 @@ _INDEXES = {
 }
 _CREATE_INDEXES = [f"CREATE INDEX {name} ON facts {columns}" for name, columns in _INDEXES.items()]
 # `meant` is the name of the note that a link means, where that is not the `target` as it was written.
+# `facts_by_path` finds what a note says now without reading its past, if a query says `current = 1`.
 _SCHEMA = f"""
     CREATE TABLE position (head TEXT, operation TEXT);
     INSERT INTO position VALUES ('', '');
@@ -33,7 +33,7 @@ _SCHEMA = f"""
         path TEXT, since TEXT, until TEXT, operation TEXT, host TEXT, session TEXT,
         folder TEXT, current INTEGER, withdrawn INTEGER, meant TEXT
     );
-    CREATE INDEX facts_by_path ON facts (path);
+    CREATE INDEX facts_by_path ON facts (path, current, withdrawn);
     {";".join(_CREATE_INDEXES)}
 """
 
@@ -51,7 +51,7 @@ class NoteAtStep(NamedTuple):
     """A note as one operation left it; `note` is None once it is gone."""
 
     path: str
-    note: Note | None
+    note: Statements | None
     time: str
     operation: str = ""
     host: str = ""
@@ -116,43 +116,36 @@ class GraphStore:
         db = self.db
         path = version.path
         note = version.note
-        rows = db.execute(
-            "SELECT rowid, rank, subject, subject_kind, relation, target, target_kind FROM facts"
-            " WHERE path = ? AND current",
-            (path,),
-        )
-        held = {row[1:]: row[0] for row in rows}
-        facts = facts_of(note) if note else []
-        db.executemany(
-            "UPDATE facts SET current = 0, until = CASE WHEN until != '' AND until < ?1 THEN until ELSE ?1 END"
-            " WHERE rowid = ?2",
-            [(version.time, held[fact]) for fact in held.keys() - facts],
-        )
-        if version.withdraws:
-            db.execute("UPDATE facts SET withdrawn = 1 WHERE path = ? AND NOT current", (path,))
         is_first = not db.execute("SELECT 1 FROM revisions WHERE path = ?", (path,)).fetchone()
+        held = {} if is_first else self._held(path)
+        rows = note.rows if note else []
+        if ended := held.keys() - {row[2:] for row in rows}:
+            db.executemany(
+                "UPDATE facts SET current = 0, until = CASE WHEN until != '' AND until < ?1 THEN until ELSE ?1 END"
+                " WHERE rowid = ?2",
+                [(version.time, held[fact]) for fact in ended],
+            )
+        if version.withdraws:
+            db.execute("UPDATE facts SET withdrawn = 1 WHERE (path, current, withdrawn) = (?, 0, 0)", (path,))
         db.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", (path, note.revision if note else ""))
         if note is None:
             return
         until = _end_of_day(note.expires)
-        db.execute("UPDATE facts SET until = ? WHERE path = ? AND current", (until, path))
+        if len(held) > len(ended):
+            db.execute("UPDATE facts SET until = ? WHERE path = ? AND current = 1", (until, path))
         # An imported note is older than the operation that brought it.
         since = min(_as_time(note.created) or version.time, version.time) if is_first else version.time
-        said_in = note.sources[-1] if note.sources and not version.session else version
+        said_in = note.source if note.source and not version.session else version
         trace = path, since, until, version.operation, said_in.host, said_in.session, folder_of(path)
         db.executemany(
             f"INSERT INTO facts VALUES ({'?, ' * 15}1, 0, NULL)",
-            [
-                (
-                    entity_id(fact.subject),
-                    "" if fact.relation == STATES else entity_id(fact.target),
-                    *fact,
-                    *trace,
-                )
-                for fact in facts
-                if fact not in held
-            ],
+            [row + trace for row in rows if row[2:] not in held],
         )
+
+    def _held(self, path: str) -> dict[tuple[str | int, ...], int]:
+        """The facts that a note holds now, each with its row's number."""
+        query = f"SELECT rowid, {', '.join(Fact._fields)} FROM facts WHERE path = ? AND current = 1"
+        return {row[1:]: row[0] for row in self.db.execute(query, (path,))}
 
 
 def _as_time(text: str) -> str:

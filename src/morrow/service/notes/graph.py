@@ -6,8 +6,8 @@ from datetime import datetime, time
 
 from morrow.database import transaction
 from morrow.formats.links import other_names, spellings
-from morrow.formats.note import parse_note
 from morrow.formats.relation import parse_entity
+from morrow.graph.extract import statements_in
 from morrow.graph.overview import most_connected
 from morrow.graph.query import Query, Sight
 from morrow.graph.store import GraphStore, NoteAtStep
@@ -18,6 +18,7 @@ from morrow.model.errors import InvalidInput, NotFound
 from morrow.model.layout import is_note, name_of
 from morrow.model.times import parse_time, time_text
 from morrow.model.words import well_formed
+from morrow.pipeline import pipelined
 from morrow.service.base.context import Context
 from morrow.service.base.links import Links
 from morrow.service.base.lookup import load_note, withheld
@@ -27,6 +28,8 @@ from morrow.timing import phase
 MAX_DEPTH = 4
 MAX_EDGES = 5_000
 _FACTS_TO_DRAW_FROM = 25_000
+# Fewer versions take less time to read than a second process takes to start.
+_VERSIONS_FOR_TWO_CORES = 1_000
 
 
 @reading
@@ -95,13 +98,13 @@ def _catch_up(context: Context, store: GraphStore) -> None:
         wanted = catalog.revisions()
         steps = list(changes_after(journal, last))
         with nullcontext() if before else store.filling():
-            store.apply(_version(context, step, wanted) for step in steps if is_note(step.path))
+            store.apply(_versions(context, [step for step in steps if is_note(step.path)], wanted))
         held = store.revisions()
         # Notes that the journal has no history for, or none that leads to their present text.
         for path in sorted(path for path in wanted | held if wanted.get(path, "") != held.get(path, "")):
             store.forget(path)
             if note := load_note(catalog, path):
-                store.apply([NoteAtStep(path, note, note.updated)])
+                store.apply([NoteAtStep(path, statements_in((path, note.text)), note.updated)])
         changed = {path for path in wanted | before if wanted.get(path, "") != before.get(path, "")}
         _aim_links(context, store, changed | {step.path for step in steps}, everything=not before)
         store.set_position(catalog.version(), steps[-1].operation if steps else last)
@@ -130,18 +133,26 @@ def _loosely(name: str) -> str:
     return without_type
 
 
-def _version(context: Context, step: RecordedChange, revisions: dict[str, str]) -> NoteAtStep:
+def _versions(
+    context: Context, steps: list[RecordedChange], revisions: dict[str, str]
+) -> Iterator[NoteAtStep]:
+    files = ((step.path, _text_after(context, step, revisions)) for step in steps)
+    are_many = len(steps) >= _VERSIONS_FOR_TWO_CORES
+    notes = pipelined(statements_in, files) if are_many else map(statements_in, files)
+    for step, note in zip(steps, notes, strict=True):
+        withdraws = step.kind in ("reject", "undo")
+        yield NoteAtStep(step.path, note, step.time, step.operation, step.via, step.session, withdraws)
+
+
+def _text_after(context: Context, step: RecordedChange, revisions: dict[str, str]) -> str | None:
     storage = context.storage
-    text = None
     if step.blob.startswith(revisions.get(step.path, "none")):
-        text = storage.catalog.text(step.path)
-    elif step.blob and storage.repository.has(step.blob):
-        text = storage.repository.blob(step.blob).decode("utf-8", "replace")
-        # Someone else's commit may hold what Morrow refused to take in.
-        text = None if step.kind == "outside" and context.scanner.find(text) else text
-    note = None if text is None else parse_note(step.path, text)
-    withdraws = step.kind in ("reject", "undo")
-    return NoteAtStep(step.path, note, step.time, step.operation, step.via, step.session, withdraws)
+        return storage.catalog.text(step.path)
+    if not (step.blob and storage.repository.has(step.blob)):
+        return None
+    text = storage.repository.text(step.blob) or ""
+    # Someone else's commit may hold what Morrow refused to take in.
+    return None if step.kind == "outside" and context.scanner.find(text) else text
 
 
 def _found(query: Query, entity: str) -> str:
