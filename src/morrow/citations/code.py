@@ -68,7 +68,7 @@ class Code:
         return None if private else "/".join(parts)
 
     def has(self, path: str) -> bool:
-        return os.path.isfile(self.root / path) and self.inside(path) is not None
+        return os.path.isfile(os.path.join(self.root, path)) and self.inside(path) is not None
 
     def read(self, path: str) -> bytes:
         """A file's bytes; none for one that is missing or too large."""

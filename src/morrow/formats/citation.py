@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from morrow.formats.frontmatter import Frontmatter
 from morrow.formats.note import texts
+from morrow.model.words import dotted_words
 
 MAX_NAMED_PATHS = 200
 
@@ -62,8 +63,8 @@ def parse_anchor(front: Frontmatter) -> Anchor:
 
 def named_paths(text: str) -> list[str]:
     """Words that could be relative paths of files, in order."""
-    dotted = " ".join(word for word in text.split() if "." in word or "/" in word)
-    words = dict.fromkeys(word.rstrip(".").removeprefix("./") for word in re.findall(r"[\w./@~+-]+", dotted))
+    found = re.findall(r"[\w./@~+-]+", dotted_words(text))
+    words = dict.fromkeys(word.rstrip(".").removeprefix("./") for word in found)
     paths = [
         word
         for word in words

@@ -14,7 +14,7 @@ from morrow.model.words import well_formed
 
 # Some tools put a title above the frontmatter.
 _OPENING = re.compile(r"\ufeff?\s*(?P<title># [^\n]*\n\s*)?---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_CLOSING = re.compile(r"\n((?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))")
 _KEY = re.compile(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:(?!//)""")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _OUR_KEY = re.compile(r"(?:name|description|type)[ \t]*:")
@@ -94,14 +94,14 @@ class Frontmatter(NamedTuple):
 def split(text: str) -> Frontmatter:
     """Cut a file at its frontmatter. A file that has none is all `rest`."""
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
+    closing = opening and _closing(opening)
     if opening and closing:
-        entries = _entries(_LINE.findall(text, opening.end(), closing.start()))
+        entries = _entries(_LINE.findall(text, opening.end(), closing.start(1)))
         first = next((e for e in entries if e.raw.strip() and not e.raw.startswith("#")), None)
         # Two horizontal rules with prose between them are not frontmatter.
         keyed = first is not None and (_OUR_KEY.match(first.raw) if opening["title"] else first.key)
         if keyed or not entries:
-            return Frontmatter(opening[0], entries, closing[0], text[closing.end() :])
+            return Frontmatter(opening[0], entries, closing[1], text[closing.end() :])
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     return Frontmatter(bom, (), "", text.removeprefix(bom))
 
@@ -109,7 +109,7 @@ def split(text: str) -> Frontmatter:
 def is_unclosed(text: str) -> bool:
     """Whether frontmatter starts and never ends, as in a file that was cut short."""
     opening = _OPENING.match(text)
-    return bool(opening and _KEY.match(text, opening.end()) and not _CLOSING.search(text, opening.end()))
+    return bool(opening and _KEY.match(text, opening.end()) and not _closing(opening))
 
 
 def rewrite(text: str, values: Mapping[str, object], body: str | None = None) -> str:
@@ -131,6 +131,11 @@ def rewrite(text: str, values: Mapping[str, object], body: str | None = None) ->
         gap = rest.removesuffix(rest.lstrip("\r\n"))
         rest = gap + f"{body}\n".replace("\n", newline)
     return "".join([opening, *lines, closing, rest])
+
+
+def _closing(opening: re.Match[str]) -> re.Match[str] | None:
+    """The closing line is the match's first group. The line end before it may be the opening's own."""
+    return _CLOSING.search(opening.string, opening.end() - 1)
 
 
 def _line(key: str, value: object, newline: str) -> str:

@@ -13,8 +13,10 @@ REPLACES = "replaces"
 # An import keeps a note's own `name` under one of the last two.
 _NAME_KEYS = ("name", "title", "original_name")
 _SEPARATORS = re.compile(r"[\W_]+")
+# Each choice starts with one fixed character, which lets a search skip the text between. So a fence is found by
+# the line end before it, and one is put before the text.
 _LINK = re.compile(
-    r"(?P<code>^[ \t]*(?P<fence>```|~~~)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]*`)"
+    r"\n[ \t]*(?P<fence>```|~~~)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]*`"
     r"|\[\[(?P<wiki>[^\[\]\n|]{1,300}?)(?=(?:[#|][^\[\]\n]{0,300})?\]\])"
     r"|\]\((?:\./)?(?P<file>[^()\s:#]{1,300}\.md)(?=[)#])",
     re.MULTILINE,
@@ -23,7 +25,7 @@ _LINK = re.compile(
 
 def link_targets(text: str, *, wiki_only: bool = False) -> Iterator[str]:
     """Each link's target, without `.md`. What stands in code is no link."""
-    for link in _LINK.finditer(text) if "]]" in text or "](" in text else ():
+    for link in _LINK.finditer(f"\n{text}") if "]]" in text or "](" in text else ():
         if link["wiki"] or (link["file"] and not wiki_only):
             yield _target(link)
 
@@ -40,7 +42,7 @@ def relink(text: str, new_target: Callable[[str], str | None]) -> str:
             new = re.sub(r"[ ()#%]", lambda odd: quote(odd[0]), new)
         return link[0].removesuffix(old) + new + (".md" if old.endswith(".md") else "")
 
-    return _LINK.sub(replaced, text)
+    return _LINK.sub(replaced, f"\n{text}")[1:]
 
 
 def other_names(text: str) -> list[str]:

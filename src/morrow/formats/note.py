@@ -10,7 +10,7 @@ from morrow.formats.frontmatter import Frontmatter
 from morrow.model.errors import Damaged
 from morrow.model.layout import folder_of, is_note, is_safe, name_of, scope_of
 from morrow.model.names import safe_name
-from morrow.model.note import FIELD_ROLES, MAX_NOTE_BYTES, NOTE_TYPES, ORIGINS, Cues, Note, Source
+from morrow.model.note import FIELD_ROLES, MAX_NOTE_BYTES, NOTE_TYPES, ORIGINS, Cues, Note, NoteType, Source
 from morrow.model.times import parse_time
 from morrow.model.words import well_formed
 
@@ -26,9 +26,9 @@ def parse_note(path: str, text: str) -> Note:
     """Read any text as a note; what the file does not say takes the least trusted default."""
     front = frontmatter.split(text)
     body = clean_body(front.rest)
-    kinds = (_word(front, "type"), _word(front.nested("metadata"), "type"))
     origin = _word(front, "origin")
-    optional = {field: _READERS[type(empty)](front, field) for field, empty in _OPTIONAL_FIELDS.items()}
+    written = _OPTIONAL_FIELDS.keys() & {entry.key for entry in front.entries}
+    optional = _OPTIONAL_FIELDS | {key: _READERS[type(_OPTIONAL_FIELDS[key])](front, key) for key in written}
     optional["topic"] = one_line(optional["topic"])
     optional["expires"] = _without_comment(optional["expires"])
     optional["when"] = _globs(front) if optional["when"] else ""
@@ -38,7 +38,7 @@ def parse_note(path: str, text: str) -> Note:
         name=name_of(path),
         scope=scope_of(folder_of(path)),
         description=one_line(front.text("description")) or describe(body),
-        type=next((known for kind in kinds for known in NOTE_TYPES if known == kind), "project"),
+        type=_type_in(front) or _type_in(front.nested("metadata")) or "project",
         origin=next((known for known in ORIGINS if known == origin), "agent"),
         body=body,
         created=front.text("created"),
@@ -160,6 +160,11 @@ def telling_words(text: str) -> set[str]:
 
 def _word(front: Frontmatter, key: str) -> str:
     return front.text(key).partition(" ")[0].lower()
+
+
+def _type_in(front: Frontmatter) -> NoteType | None:
+    written = _word(front, "type")
+    return next((known for known in NOTE_TYPES if known == written), None)
 
 
 def _sources(data: object) -> tuple[Source, ...]:

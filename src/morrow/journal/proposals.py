@@ -105,6 +105,10 @@ def with_fingerprint(db: Connection, fingerprint: str) -> list[Proposal]:
     ]
 
 
+def any_rejected(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM proposals WHERE status = 'rejected'").fetchone() is not None
+
+
 def having(db: Connection, statuses: Sequence[ProposalStatus], project: str = "") -> list[Proposal]:
     """Proposals seen from a project, or with "" from anywhere, oldest first."""
     values = {"statuses": json.dumps(statuses), "project": project}

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from morrow.model.words import dotted_words
+
 MAX_PATHS = 40
 _MAX_WORD_LENGTH = 300
 # A whole word with a dot or a slash in it.
@@ -13,7 +15,7 @@ _PACKAGE_PARENTS = ("apps", "packages", "services", "crates", "libs")
 
 def paths_in(text: str) -> list[str]:
     """The words that look like paths: those with a slash or an extension."""
-    words = (word.rstrip("./") for word in re.findall(_DOTTED_WORD, text.replace("\\", "/")))
+    words = (word.rstrip("./") for word in re.findall(_DOTTED_WORD, dotted_words(text.replace("\\", "/"))))
     paths = (word for word in words if len(word) < _MAX_WORD_LENGTH and ("/" in word or extension_of(word)))
     return list(dict.fromkeys(path.removeprefix("./") for path in paths))
 

@@ -149,7 +149,7 @@ _WEAKENING = (
     rf"|stricthostkeychecking[ =]no|{_NO_CHECK_FLAGS}"
 )
 
-_STYLED = r"[\uff01-\uff5e\U0001d400-\U0001d7ff]+"
+_STYLED = r"[\uff01-\uff5e\U0001d400-\U0001d7ff]"
 # With the lines that continue it, after a backslash or in mid-sentence. No order reaches further.
 _WHOLE_LINE = r"[^\n]++(?>(?:(?:(?<=\\)\n|(?<=[a-z])\n(?=[a-z]))[^\n]*+)*)\n?"
 _REACH = 120
@@ -197,7 +197,9 @@ def _plain(text: str) -> str:
         text = re.sub(INVISIBLE, "", text)
     if not text.isascii():
         # Not the whole text: normalizing a long run of accents takes quadratic time.
-        text = re.sub(_STYLED, lambda run: unicodedata.normalize("NFKC", run[0]), text).replace("’", "'")
+        text = re.sub(_STYLED, lambda styled: unicodedata.normalize("NFKC", styled[0]), text).replace(
+            "’", "'"
+        )
     text = text.lower().replace("*", "").replace("`", "")
     return "\n".join(" ".join(line.split()) for line in text.split("\n"))
 

@@ -28,7 +28,8 @@ _WINDOW = 16_384
 _OVERLAP = 4_096
 # The rule set hides the second half of a pair. Most are public ids; these are not.
 _SECRET_PARTNER = r"(?:secret|passphrase|security-token|secret-access-key)$"
-_ONLY_ALPHANUMERIC = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256))
+# A shape that is so many characters of one class in a row.
+_ONE_RUN = re.compile(r"(\[[^][]*\])\{(\d+)\}")
 _AS_BYTES = re.ASCII | re.DOTALL
 _TOKEN = r"(?=[A-Za-z+/_-]{0,15}\d|[A-Za-z+/]{32})[\w+/-]{16,}=*"
 
@@ -53,11 +54,20 @@ def could_match(text: str) -> bool:
     """False only if the installed rule set can find no secret in `text`."""
     # The rule set reads bytes, and knows only the ASCII letters' cases.
     folded = text.encode("utf-8").lower()
-    longest = max(map(len, folded.translate(_ONLY_ALPHANUMERIC).split()), default=0)
     written = folded.decode("latin-1")
     cues, hints = _hints()
-    cued = {hint for word in cues.found_in(written) for hint in hints[word] if hint.unbroken <= longest}
-    return any(all(re.search(shape, written, _AS_BYTES) for shape in hint.shapes) for hint in cued)
+
+    @cache
+    def has_run(characters: str, length: int) -> bool:
+        return b"\1" * length in folded.translate(_members(characters))
+
+    @cache
+    def has_shape(shape: str) -> bool:
+        run = _ONE_RUN.fullmatch(shape)
+        return has_run(run[1], int(run[2])) if run else re.search(shape, written, _AS_BYTES) is not None
+
+    cued = {hint for word in cues.found_in(written) for hint in hints[word]}
+    return any(has_run("[0-9a-z]", hint.unbroken) and all(map(has_shape, hint.shapes)) for hint in cued)
 
 
 def is_secret(rule_id: str, *, visible: bool) -> bool:
@@ -74,16 +84,17 @@ def _hints() -> tuple[CueWords, dict[str, list[_Hint]]]:
     is_current = package and package.origin and Path(package.origin).parent.with_name(record).is_dir()
     by_word: dict[str, list[_Hint]] = {}
     for unbroken, words, shapes in derived["hints"] if is_current else [(0, [""], [])]:
-        hint = _Hint(unbroken, tuple(map(_from_start_of_run, shapes)))
+        hint = _Hint(unbroken, tuple(shapes))
         for word in words:
             by_word.setdefault(word, []).append(hint)
     return CueWords(by_word), by_word
 
 
-def _from_start_of_run(shape: str) -> str:
-    """The pattern, kept from being tried again inside a run if it is just one run of characters."""
-    is_one_run = shape.startswith("[") and shape.endswith("}") and shape.count("[") == shape.count("{") == 1
-    return f"(?<!{shape.rpartition('{')[0]}){shape}" if is_one_run and "]{" in shape else shape
+@cache
+def _members(characters: str) -> bytes:
+    """For `bytes.translate`: 1 for each byte in the class `characters`, and 0 for any other."""
+    member = re.compile(characters, _AS_BYTES)
+    return bytes(bool(member.match(chr(code))) for code in range(256))
 
 
 def _load(cache_folder: Path | None) -> "kingfisher_sdk.Scanner":

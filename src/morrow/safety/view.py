@@ -15,7 +15,8 @@ MASK = "[secret removed]"
 ELLIPSIS = "…"
 
 # Any number of backslashes, because a transcript quotes JSON inside JSON.
-_ESCAPE = r'\\+(?:u001[bB]\[[0-9;]{0,20}m|u[0-9a-fA-F]{4}|[nrtbf"/])?|' + re.escape(MASK)
+# The first is written apart, since a search skips ahead to a fixed character.
+_ESCAPE = r'\\\\*(?:u001[bB]\[[0-9;]{0,20}m|u[0-9a-fA-F]{4}|[nrtbf"/])?|' + re.escape(MASK)
 _COLOUR = r"\x1b\[[0-9;]{0,20}m"
 _DECODED = {"": "\\", "n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/", MASK: ELLIPSIS}
 

@@ -10,6 +10,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from morrow.search.database import LISTED
@@ -48,7 +49,7 @@ class PostingChanges:
     """Additions and removals in one group, gathered so that each term's row is written once."""
 
     def __init__(self) -> None:
-        self._added: defaultdict[str, array[int]] = defaultdict(lambda: array("Q"))
+        self._added: defaultdict[str, array[int]] = defaultdict(partial(array, "Q"))
         self._removed: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, document_id: int, document: Document) -> tuple[int, int]:
@@ -61,12 +62,15 @@ class PostingChanges:
             for shift, text in parts.items():
                 counts[shift] += native_terms(text, languages)
             counts[0].update(map(_marker, languages))
-        entries = {term: min(count, MAX_COUNT) for term, count in counts.pop(0).items()}
+        for terms in counts.values():
+            _cap(terms)
+        entries = counts.pop(0)
         for shift, terms in counts.items():
             for term, count in terms.items():
-                entries[term] = entries.get(term, 0) | min(count, MAX_COUNT) << shift
+                entries[term] = entries.get(term, 0) | count << shift
+        added, owner = self._added, document_id << ID_SHIFT
         for term, entry in entries.items():
-            self._added[term].append(document_id << ID_SHIFT | entry)
+            added[term].append(owner | entry)
         return length, vocabulary
 
     def remove(self, document_id: int, document: Document) -> None:
@@ -127,6 +131,11 @@ def query_postings(
             by_document = {entry >> ID_SHIFT: entry for entry in entries}
             postings[term] = array("Q", by_document.values()).tobytes()
     return postings
+
+
+def _cap(terms: Counter[str]) -> None:
+    if max(terms.values(), default=0) > MAX_COUNT:
+        terms &= Counter(dict.fromkeys(terms, MAX_COUNT))
 
 
 def _marker(language: str) -> str:

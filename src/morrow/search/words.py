@@ -39,6 +39,9 @@ _PART_BORDER = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2}
 # The breve stays, since the Russian stemmer tells й from и.
 _ACCENT = "[\u0300-\u036f](?<![иИ]\u0306)"
 
+# For `bytes.translate`: a space for each ASCII character that is in no word.
+_SPACED = bytes(code if code > 127 or _WORD.match(chr(code)) else ord(" ") for code in range(256))
+
 _ENGLISH = Stemmer("english", 0)
 _stemming = _thread.allocate_lock()
 
@@ -49,10 +52,12 @@ def split_words(text: str) -> list[str]:
 
 
 def count_terms(text: str) -> Counter[str]:
-    return Counter(chain.from_iterable(map(terms_of, split_words(text))))
+    # Cut at ASCII's punctuation first, in one step: only the few pieces that are not ASCII need more.
+    pieces = text.encode("utf-8", "replace").translate(_SPACED).split()
+    return Counter(chain.from_iterable(map(_terms_in, pieces)))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def terms_of(word: str) -> tuple[str, ...]:
     """`parseJson` gives `parsejson`, `pars` and `json`, so it also matches `parse_json` and `parsing`."""
     if word.isascii():
@@ -96,9 +101,21 @@ def native_forms(query: str, languages: Sequence[str]) -> dict[str, list[str]]:
     }
 
 
+@lru_cache(maxsize=1 << 16)
+def _terms_in(piece: bytes) -> tuple[str, ...]:
+    text = piece.decode("utf-8")
+    if piece.isascii():
+        return _spelled_terms(text)
+    return tuple(chain.from_iterable(map(terms_of, split_words(text))))
+
+
 def _latin_words(text: str) -> list[str]:
     words = _WORD.findall(unicodedata.normalize("NFC", text).lower())
-    return [word[:MAX_WORD_LENGTH] for word in words if word.isalpha() and max(word) < "\u0250"]
+    return [
+        word[:MAX_WORD_LENGTH]
+        for word in words
+        if word.isalpha() and (word.isascii() or max(word) < "\u0250")
+    ]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -113,8 +130,11 @@ def _unaccented(text: str) -> str:
 
 
 def _spelled_terms(word: str) -> tuple[str, ...]:
-    is_plain = word.isalpha() and word.islower()
-    pieces = [word[:MAX_WORD_LENGTH]] if is_plain else _PART_BORDER.split(word[:MAX_WORD_LENGTH])
+    # Most words have no parts.
+    if word.isascii() and "_" not in word and (word.isdigit() or word[1:].islower()):
+        plain = word[:MAX_WORD_LENGTH].lower()
+        return () if plain in STOP_WORDS else tuple(stems_of([plain]))
+    pieces = _PART_BORDER.split(word[:MAX_WORD_LENGTH])
     parts = [piece.casefold() for piece in pieces if piece]
     if len(parts) > 1:
         parts.insert(0, "".join(parts))

@@ -145,7 +145,10 @@ def _auto_is_off() -> NotAllowed:
 
 
 def _was_rejected(context: Context, change: Change) -> bool:
-    same = proposals.with_fingerprint(context.storage.journal, fingerprint_of(change))
+    journal = context.storage.journal
+    same = (
+        proposals.with_fingerprint(journal, fingerprint_of(change)) if proposals.any_rejected(journal) else []
+    )
     return bool(same) and same[-1].status == "rejected"
 
 
