@@ -98,6 +98,13 @@ def test_a_push_is_held_once_and_only_for_the_owners_rule(world):
         assert not at(world, PUSH._replace(command=harmless), harmless).holds
     held = at(world, PUSH)
     assert (held.holds, entries(held.text)) == (True, ["rebase"])
+    (reason,) = (
+        why
+        for one in world.json("why")["deliveries"]
+        for why in one["reasons"].values()
+        if one["channel"] == "hold"
+    )
+    assert reason == "your rule for a command that is hard to take back"
     at(world, ask("go on"))
     assert not at(world, PUSH).holds
     world.configure(hold=False)

@@ -21,6 +21,7 @@ def write_message(
         "Proposal": operation.proposal,
         "Batch": operation.batch,
         "Undoes": " ".join(operation.undoes),
+        "Team": " ".join(operation.team_versions),
         "Machine": machine,
         "Machine-Name": machine_name,
         "Base": base,
@@ -48,6 +49,7 @@ def read_message(message: str, time: str, machine: str) -> tuple[Operation, str]
         batch=trailers.get("Batch", ""),
         undoes=tuple(trailers.get("Undoes", "").split()),
         synced=trailers.get("Machine") != machine,
+        team_versions=tuple(trailers.get("Team", "").split()),
     )
     return operation, trailers.get("Base", "")
 

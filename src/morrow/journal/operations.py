@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from morrow.database import transaction
-from morrow.journal import deliveries, dreams, events, imports, proposals, state
+from morrow.journal import deliveries, dreams, events, imports, proposals, state, team_changes
 from morrow.model.change import Actor
 from morrow.model.history import Operation, OperationKind, Touch
 from morrow.model.layout import TEAM_PARENT, folder_of, is_index, name_of
@@ -57,6 +57,7 @@ def record(
             "INSERT OR REPLACE INTO hand_moves VALUES (?, ?, ?)",
             [(operation.id, *move) for move in hand_moves.items()],
         )
+        team_changes.record(db, operation)
         subject = operation.proposal or operation.id
         names = [name_of(touch.path) for touch in touches]
         kind = _EVENTS[operation.kind]
@@ -243,7 +244,7 @@ def _set_proposal_status(db: Connection, proposal: str) -> None:
 
 
 def _row(operation: Operation) -> tuple[object, ...]:
-    operation_id, kind, summary, actor, time, project, proposal, batch, undoes, synced = operation
+    operation_id, kind, summary, actor, time, project, proposal, batch, undoes, synced, _ = operation
     return operation_id, kind, summary, *actor, time, project, proposal, batch, " ".join(undoes), synced
 
 

@@ -39,6 +39,8 @@ class Operation(NamedTuple):
     undoes: tuple[str, ...] = ()
     # Whether it was made on another machine.
     synced: bool = False
+    # Team notes are in no commit of the drive, so each that it changed is named by its revisions: BEFORE..AFTER.
+    team_versions: tuple[str, ...] = ()
 
 
 class Touch(NamedTuple):

@@ -19,6 +19,7 @@ from morrow.model.times import has_expired
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
 from morrow.service.rules.at_tool_call import as_given, in_force
+from morrow.service.write.external_notes import refresh_team_notes
 from morrow.service.write.use_case import open_drive
 
 if TYPE_CHECKING:
@@ -81,6 +82,9 @@ def _denial_in(context: Context, line: str, shell: "Shell", cwd: Path) -> str:
 def _broken_in_catalog(context: Context, line: str, shell: "Shell", cwd: Path) -> list[Note] | None:
     """The guards that the line breaks; None if the catalog cannot say."""
     storage, folders = context.storage, _folders(context)
+    # A sync or a pull may just have turned one of the drive's guards into a team note.
+    with suppress(*_TROUBLE):
+        refresh_team_notes(context)
     with suppress(*_TROUBLE):
         if storage.catalog.head() != storage.worktree.head():
             open_drive(context)

@@ -54,6 +54,7 @@ def commit(
     )
     files: Files = {path: text for permit in permits for path, text in permit.files.items()}
     shared = {path: as_bytes(text) for path, text in files.items() if is_external(path)}
+    operation = operation._replace(team_versions=team_files.versions(context, shared))
     files = {path: text for path, text in files.items() if path not in shared}
     refuse_overwriting(storage, files)
     # A note on its way in or out of the team's folder is in both places for a moment, never in neither.

@@ -18,6 +18,7 @@ from morrow.service.base.context import Context
 from morrow.service.base.team_folder import TEAM_FOLDER, is_trusted, written_key
 from morrow.service.write.door import Refuse, Wait, decide
 from morrow.service.write.policy import FLAGGED
+from morrow.service.write.shared_elsewhere import owners_revisions, revisions_of, stand_ins
 
 
 def load_external_notes(
@@ -25,14 +26,17 @@ def load_external_notes(
 ) -> None:
     team = folder == context.project.team_folder
     notes, untrusted, left = [], 0, []
+    files: list[Note] = []
+    owners = owners_revisions(context) if team else set()
     for path in sorted(path for path in paths if is_note(path) or (is_index(path) and not team)):
         try:
             found = list(_notes_in(WorkTree(root or Path()), folder, path, split=not team))
         except Damaged as error:
             left.append(f"{path} ({error.message})")
             continue
+        files += found
         for note in found:
-            if team and state.get(context.storage.journal, written_key(note.path, note.revision)):
+            if team and _is_owners(context, note, owners):
                 notes.append(note)
             elif team and not is_trusted(context):
                 untrusted += 1
@@ -40,6 +44,7 @@ def load_external_notes(
                 left.append(f"{path} ({reason})")
             else:
                 notes.append(note._replace(origin="agent", pinned=False))
+    notes += stand_ins(context, files) if team else ()
     catalog = context.storage.catalog
     with transaction(catalog.db):
         catalog.reset_external(folder, stamp)
@@ -50,6 +55,12 @@ def load_external_notes(
         _tell(context, folder, f"{what} will reach no agent until you trust this repository · morrow trust")
     if left:
         _tell(context, folder, context.scanner.mask(f"Not delivered from {root}: {some_of(left)}"))
+
+
+def _is_owners(context: Context, note: Note, revisions: set[str]) -> bool:
+    """Whether Morrow wrote exactly this for the owner, on any machine."""
+    is_known = not revisions.isdisjoint(revisions_of(note))
+    return is_known or bool(state.get(context.storage.journal, written_key(note.path, note.revision)))
 
 
 def _notes_in(files: WorkTree, folder: str, path: str, *, split: bool) -> Iterator[Note]:

@@ -10,6 +10,7 @@ from morrow.journal import state
 from morrow.model.errors import Damaged, NotAllowed
 from morrow.model.history import Touch
 from morrow.model.layout import MOUNT_PARENT, folder_of, is_external, name_of
+from morrow.model.note import revision_of
 from morrow.service.base.context import Context
 from morrow.service.base.team_folder import TEAM_FOLDER, team_root, written_key
 
@@ -24,6 +25,16 @@ def as_shared(context: Context, files: dict[str, str | None]) -> dict[str, str |
         path: _signed(context, path, text) if text and is_external(path) else text
         for path, text in files.items()
     }
+
+
+def without_private_keys(text: str) -> str:
+    return revise(text, dict.fromkeys(_PRIVATE_KEYS))
+
+
+def versions(context: Context, files: Mapping[str, bytes | None]) -> tuple[str, ...]:
+    """What the commit that writes these files says of them, for the owner's other machines."""
+    texts = ((context.storage.catalog.text(path), data and data.decode()) for path, data in files.items())
+    return tuple("..".join(revision_of(text) if text else "" for text in pair) for pair in texts)
 
 
 def refuse_unwritable(context: Context, paths: Iterable[str]) -> None:
@@ -52,8 +63,10 @@ def _replace(context: Context, path: str, data: bytes | None) -> Touch:
         raise Damaged(f"{TEAM_FOLDER} is a link, which Morrow does not follow.")
     files = WorkTree(root)
     repository = context.storage.repository
-    old = files.read(relative)
-    if old is not None and context.storage.catalog.text(path) is None:
+    old, known = files.read(relative), context.storage.catalog.text(path)
+    if old is None and known:
+        old = known.encode()  # It was shared from another clone, and its file has not arrived.
+    if old is not None and known is None:
         raise NotAllowed(
             f"{root / relative} exists, and is not trusted or cannot be read.", hint="Choose another name."
         )
@@ -69,7 +82,6 @@ def _replace(context: Context, path: str, data: bytes | None) -> Touch:
 def _signed(context: Context, path: str, text: str) -> str:
     note, person = parse_note(path, text), user_name(context.project.root, context.environment.user_home)
     writer = person if note.origin == "owner" or not note.sources else f"{note.sources[0].host} agent"
-    values: dict[str, object] = dict.fromkeys(_PRIVATE_KEYS)
-    values["author"] = frontmatter.split(text).text("author") or writer
-    values["approver"] = person if context.is_owner else None
-    return revise(text, values)
+    author = frontmatter.split(text).text("author") or writer
+    approver = person if context.is_owner else None
+    return revise(without_private_keys(text), {"author": author, "approver": approver})
