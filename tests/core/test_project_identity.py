@@ -202,6 +202,53 @@ def test_clones_of_a_renamed_repository_come_together_again(world, order):
     assert [seen(folder) for folder in clones.values()] == [["first", "second"]] * 2
 
 
+def parted_after_an_older_release(world):
+    """Two clones of a template, with notes of which the journal cannot say where they were saved."""
+    first, second = (world.repository(name, remote=TEMPLATE) for name in ("first", "second"))
+    log = world.user_home / ".claude/projects/second/s1.jsonl"
+    log.parent.mkdir(parents=True)
+    said = {
+        "type": "user",
+        "sessionId": "s1",
+        "cwd": str(second),
+        "message": {"role": "user", "content": "Hi"},
+    }
+    log.write_text(json.dumps(said | {"timestamp": "2027-01-01T00:00:00Z"}) + "\n")
+    save(first, "typed")
+    save(first, "guarded", guard="make deploy")
+    with Memory(second) as memory:
+        memory.agent("claude", "s1", connected=True).remember("traced")
+    with world.context() as context:
+        context.storage.journal.execute("DELETE FROM made_in_clones")
+    save(first, "recorded")
+    return first, second
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("used_between", [False, True])
+def test_an_older_note_follows_its_session_or_else_waits_once_both_clones_have_left(
+    world, order, used_between
+):
+    first, second = parted_after_an_older_release(world)
+    for folder in (first, second)[::order]:
+        if used_between:
+            assert "typed" in seen(first)
+        point(folder, f"https://example.org/{folder.name}/app")
+    assert [seen(first), seen(second), seen(first)][1:] == [["traced"], ["guarded", "recorded"]]
+    with Memory(second) as memory:
+        for proposal in memory.inbox():
+            memory.approve(proposal.id)
+    assert [seen(first), seen(second)] == [["guarded", "recorded"], ["guarded", "traced", "typed"]]
+
+
+def test_older_notes_stay_through_a_rename_of_their_repository(world):
+    clones = parted_after_an_older_release(world)
+    for folder in clones:
+        point(folder, "https://example.org/acme/renamed")
+        assert "typed" in seen(clones[0])
+    assert seen(clones[1]) == ["guarded", "recorded", "traced", "typed"]
+
+
 def test_a_submodule_is_offered_its_parents_notes(world):
     git(world.project, "-c", "protocol.file.allow=always", "submodule", "add", world.repository("lib"), "lib")
     save(world.project)

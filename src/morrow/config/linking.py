@@ -4,6 +4,7 @@ When in doubt a folder gets a project of its own and is offered a relink: sharin
 
 A clone that made its project, or that the owner linked to one, stays in it whatever its remote becomes. A clone that
 joined by its remote is `inferred`: it stays only while the remotes agree, and takes its own notes when it leaves.
+Of two machines that each made one project, the later to sync counts as having joined by its remote.
 """
 
 import os
@@ -22,6 +23,7 @@ from morrow.config.project import (
     RegisteredProject,
     Registry,
     folder_key,
+    is_inferred,
     marked_project,
     may_be_left_behind,
 )
@@ -39,9 +41,7 @@ def register(
         if checkout is None:
             return _register_folder(ledger, environment.cwd, chosen)
         mark = _register_clone(ledger, checkout, chosen)
-        for clone, other in ledger.clones(mark.project).items():
-            if not other.is_current(clone) and other == ledger.marks.of(clone):
-                _register_clone(ledger, clone_at(clone), None)
+        _renew_marks(ledger, mark.project)
         mark = ledger.marks.of(checkout.common_folder) or mark
         ledger.marks.put(checkout.common_folder, mark._replace(drive=drive or mark.drive))
         return marked_project(checkout, mark)
@@ -68,9 +68,35 @@ def learn_projects(home: Path, elsewhere: Registry, with_notes: set[str]) -> Non
                 del registry[key]
 
 
+def follow_keepers(home: Path, elsewhere: Registry) -> None:
+    """Take in the remotes of the projects that other machines keep, and part the clones that have other remotes."""
+    with editing(home) as ledger:
+        for key, theirs in elsewhere.items():
+            _renew_marks(ledger, key)
+            ours = ledger.registry.get(key, theirs._replace(keeper=""))
+            remote = "" if is_local(theirs.remote) else theirs.remote
+            has_moved = usual_spelling(ours.remote) != usual_spelling(remote)
+            if ours.keeper == theirs.keeper or (ours.kept_elsewhere and not has_moved):
+                continue
+            ledger.registry[key] = ours._replace(
+                remote=remote if has_moved else ours.remote, kept_elsewhere=True
+            )
+            for clone in ledger.clones(key):
+                _register_clone(ledger, clone_at(clone), None)
+            if has_moved:
+                _leave_behind(ledger, key)
+                _take_back(ledger, key, remote)
+
+
 def forget_partings(home: Path, done: list[Parting]) -> None:
     with editing(home) as ledger:
         ledger.partings = [parting for parting in ledger.partings if parting not in done]
+
+
+def _renew_marks(ledger: Ledger, key: str) -> None:
+    for clone, mark in ledger.clones(key).items():
+        if not mark.is_current(clone) and mark == ledger.marks.of(clone):
+            _register_clone(ledger, clone_at(clone), None)
 
 
 def _register_folder(ledger: Ledger, folder: Path, chosen: str | None) -> Project:
@@ -96,18 +122,27 @@ def _register_clone(ledger: Ledger, checkout: Checkout, chosen: str | None) -> M
     mark = mark._replace(path=str(common), settings_stamp=stamp, remote=remote, drive=drive)
     if chosen is not None:
         key = chosen or _new_key(ledger, checkout, remote)
+        if (known := ledger.registry.get(key)) and known.kept_elsewhere and known.keeper == mark.clone:
+            ledger.registry[key] = known._replace(keeper="")
         return _enter(ledger, checkout, mark._replace(project=key, inferred=False))
+    mark = mark._replace(inferred=is_inferred(mark, ledger.registry.get(mark.project, RegisteredProject(""))))
     has_turned = old is not None and usual_spelling(old.remote) != usual_spelling(remote)
     if old and mark.inferred and _has_parted(ledger, checkout, mark, has_turned):
-        return _part(ledger, checkout, mark)
+        return _part(ledger, checkout, mark, old.remote)
     _enter(ledger, checkout, mark)
-    if old and has_turned and not mark.inferred:
-        ledger.registry[mark.project] = ledger.registry[mark.project]._replace(remote=remote)
-        if old.remote:
-            _leave_behind(ledger, mark.project)
-        if remote:
-            _take_back(ledger, mark.project, remote)
+    if old and has_turned and not mark.inferred and not ledger.registry[mark.project].kept_elsewhere:
+        _turn(ledger, mark, old.remote)
     return mark
+
+
+def _turn(ledger: Ledger, mark: Mark, old_remote: str) -> None:
+    """Have a project follow the clone that keeps it to another remote."""
+    key = mark.project
+    ledger.registry[key] = ledger.registry[key]._replace(remote=mark.remote)
+    if old_remote:
+        _leave_behind(ledger, key)
+        ledger.partings.append(Parting(mark.clone, key, key, old_remote, mark.path))
+    _take_back(ledger, key, mark.remote)
 
 
 def _is_copy(ledger: Ledger, common_folder: Path, mark: Mark, remote: str) -> bool:
@@ -159,8 +194,10 @@ def _enter(ledger: Ledger, checkout: Checkout, mark: Mark) -> Mark:
     ledger.vacate(checkout.common_folder, checkout.root, besides=mark.project)
     ledger.marks.put(checkout.common_folder, mark)
     known = ledger.registry.get(mark.project, RegisteredProject(checkout.name, mark.remote))
+    keeps = not (mark.inferred or known.kept_elsewhere)
     ledger.registry[mark.project] = known._replace(
-        remote=known.remote or ("" if mark.inferred else mark.remote),
+        remote=known.remote or (mark.remote if keeps else ""),
+        keeper=known.keeper or (mark.clone if keeps and mark.remote and not is_local(mark.remote) else ""),
         commit=known.commit or head_commit(checkout.common_folder),
         folder="" if known.folder == str(checkout.root) else known.folder,
         clones=tuple(dict.fromkeys([*known.clones, mark.path])),
@@ -176,10 +213,10 @@ def _has_parted(ledger: Ledger, checkout: Checkout, mark: Mark, has_turned: bool
     return mark.project not in _projects_by_remote(ledger, checkout, mark.remote)
 
 
-def _part(ledger: Ledger, checkout: Checkout, mark: Mark, joined: str = "") -> Mark:
+def _part(ledger: Ledger, checkout: Checkout, mark: Mark, old_remote: str, joined: str = "") -> Mark:
     others = (key for key in _projects_by_remote(ledger, checkout, mark.remote) if key != mark.project)
     joined = joined or next(others, "") or _new_key(ledger, checkout, mark.remote)
-    ledger.partings.append(Parting(mark.clone, mark.project, joined))
+    ledger.partings.append(Parting(mark.clone, mark.project, joined, old_remote, mark.path))
     return _enter(ledger, checkout, mark._replace(project=joined))
 
 
@@ -192,18 +229,19 @@ def _leave_behind(ledger: Ledger, key: str) -> None:
         if not mark.inferred
         for address in (str(main_root(clone)), *addresses(remote_now(clone, mark)))
     }
+    held.update(addresses(ledger.registry[key].remote))
     for clone, mark in clones.items():
         if mark.inferred and mark.is_current(clone) and held.isdisjoint(addresses(mark.remote)):
-            _part(ledger, clone_at(clone), mark)
+            _part(ledger, clone_at(clone), mark, mark.remote)
 
 
 def _take_back(ledger: Ledger, key: str, remote: str) -> None:
     """After a project has moved to `remote`, bring back the inferred clones that went there ahead of it."""
-    for other in [other for other in ledger.registry if other != key]:
+    for other in [other for other in ledger.registry if remote and other != key]:
         clones = ledger.clones(other)
         if all(mark.inferred and mark.remote == remote for mark in clones.values()):
             for clone, mark in clones.items():
-                _part(ledger, clone_at(clone), mark, key)
+                _part(ledger, clone_at(clone), mark, remote, key)
 
 
 def _projects_by_remote(ledger: Ledger, checkout: Checkout, remote: str) -> Iterator[str]:
@@ -222,9 +260,11 @@ def _projects_by_remote(ledger: Ledger, checkout: Checkout, remote: str) -> Iter
 def _addresses_in(ledger: Ledger, key: str, besides: Path) -> set[str]:
     """Where a project's clones come from now. An inferred clone that has since moved on does not count."""
     clones = {clone: mark for clone, mark in ledger.clones(key).items() if clone != besides}
-    remotes = [] if clones else [ledger.registry[key].remote]
+    known = ledger.registry[key]
+    remotes = [known.remote] if known.kept_elsewhere or not clones else []
     for clone, mark in clones.items():
-        if (remote := remote_now(clone, mark)) == mark.remote or not mark.inferred:
+        remote = remote_now(clone, mark)
+        if not is_inferred(mark, known) or (remote == mark.remote and not known.kept_elsewhere):
             remotes.append(remote)
     return {address for remote in remotes for address in addresses(remote)}
 

@@ -25,8 +25,6 @@ class Project(NamedTuple):
     root: Path
     # Shared by the worktrees of one clone; "" for a plain folder.
     clone: str = ""
-    # Whether the clone joined by its remote, and so may leave again with its notes.
-    inferred: bool = False
 
     @property
     def folder(self) -> str:
@@ -49,12 +47,20 @@ class RegisteredProject(NamedTuple):
     commit: str = ""
     folder: str = ""
     clones: tuple[str, ...] = ()
+    # The clone in which the project began on this machine, if it did so with a network remote.
+    keeper: str = ""
+    # Whether it began on another machine too, which synced first. `remote` then follows that one's.
+    kept_elsewhere: bool = False
 
 
 class Parting(NamedTuple):
+    """A clone, at `path`, has given up `remote` or been left with it. One that keeps its project has `joined` it."""
+
     clone: str
     left: str
     joined: str
+    remote: str
+    path: str
 
 
 Registry = dict[str, RegisteredProject]
@@ -64,7 +70,7 @@ def marked_project(checkout: Checkout, mark: Mark) -> Project:
     workspace = mark.clone
     if checkout.worktree_name:
         workspace += "-" + re.sub(r"\W", "-", checkout.worktree_name)
-    return Project(mark.project, workspace, checkout.root, mark.clone, mark.inferred)
+    return Project(mark.project, workspace, checkout.root, mark.clone)
 
 
 def registered_project(key: str, known: RegisteredProject, environment: Environment) -> Project:
@@ -83,9 +89,15 @@ def clones_of(key: str, known: RegisteredProject, marks: Marks) -> Iterator[tupl
             yield clone, mark
 
 
+def is_inferred(mark: Mark, known: RegisteredProject) -> bool:
+    """Whether nothing but its remote holds the clone in the project."""
+    return mark.inferred or (known.kept_elsewhere and mark.clone == known.keeper)
+
+
 def may_be_left_behind(mark: Mark, known: RegisteredProject) -> bool:
     """Whether the project of an inferred clone has moved to another remote. A local source may merely be gone."""
-    return mark.inferred and known.remote not in ("", mark.remote) and not is_local(mark.remote)
+    has_moved = known.remote != mark.remote and bool(known.remote or known.kept_elsewhere)
+    return is_inferred(mark, known) and has_moved and not is_local(mark.remote)
 
 
 def is_folder_of(key: str, folder: Path, marks: Marks) -> bool:

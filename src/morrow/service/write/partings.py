@@ -29,21 +29,26 @@ def follow_partings(context: Context) -> None:
 
 
 def _follow(context: Context, parting: Parting) -> None:
-    from morrow.journal import clones
-    from morrow.service.write.relocation import relocate, waiting_in
+    from morrow.service.write.doubtful_notes import follow_doubts
+
+    context = context.acting_as(Actor("owner", "morrow"))
+    follow_doubts(context, parting, _move_own(context, parting) if parting.left != parting.joined else [])
+
+
+def _move_own(context: Context, parting: Parting) -> list[str]:
+    """Move what was saved in the clone. Return the notes that may have been."""
+    from morrow.service.write.provenance import belongings
+    from morrow.service.write.relocation import relocate
 
     journal = context.storage.journal
-    clone, left, joined = parting
-    present = {note.path for note in context.storage.catalog.listings([f"projects/{left}"])}
-    paths = present & clones.notes_started_in(journal, clone, f"projects/{left}")
-    made = clones.made_in(journal, clone)
-    waiting = [proposal for proposal in waiting_in(context, left) if proposal.id in made]
-    project = context.project._replace(key=joined, clone=clone, inferred=True)
-    relocate(context.acting_as(Actor("owner", "morrow")).in_project(project), left, paths, waiting)
-    if staying := len(present - paths):
+    clone, left, joined, *_ = parting
+    paths, waiting, doubtful = belongings(context, parting)
+    relocate(context.in_project(context.project._replace(key=joined, clone=clone)), left, paths, waiting)
+    if staying := len(context.storage.catalog.listings([f"projects/{left}"])):
         text = (
             f"This clone's remote is no longer that of {left}, so it has left with the"
             f" {counted(len(paths), 'note')} saved in it. To share the {staying:,} that stayed:"
             f" morrow project {left} --with-notes"
         )
         notices.add(journal, f"parted {clone} {left} {joined}", text, project=joined)
+    return doubtful

@@ -76,6 +76,8 @@ def take_in(context: Context, link: RemoteLink, theirs: Tips, report: SyncReport
     refuse_newer_remote(storage.repository, theirs.notes)
     shared = SharedState(context, theirs.state)
     notes, given = _exchange_purges(context, link, shared, theirs.notes, report)
+    # Before the merge, which would make one note of two projects' namesakes.
+    shared.part_from_others()
     before = head_of(context)
     if received := merge_remote(shared.context, notes):
         report.received += received

@@ -12,8 +12,9 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from morrow.config.linking import learn_projects
+from morrow.config.linking import follow_keepers, learn_projects
 from morrow.config.project import RegisteredProject, read_registry
+from morrow.config.remotes import usual_spelling
 from morrow.database import transaction
 from morrow.drive.erasure import Eraser
 from morrow.drive.remote import STATE_REFERENCE
@@ -28,6 +29,7 @@ from morrow.model.layout import is_external, is_safe
 from morrow.service.base.context import Context
 from morrow.service.base.screen import screened
 from morrow.service.write.door import fingerprint_of
+from morrow.service.write.partings import follow_partings
 from morrow.service.write.queueing import record_event
 
 T = TypeVar("T")
@@ -71,6 +73,12 @@ class SharedState:
             allowed for machine in self._machines.values() for allowed in machine.allowed_secrets
         )
 
+    def part_from_others(self) -> None:
+        """Have clones leave, with their notes, the projects that have other remotes where they are kept."""
+        kept = {key: known for key, known in self._projects() if known.keeper}
+        follow_keepers(self.context.storage.home, kept)
+        follow_partings(self.context)
+
     def take_in(self, last_commit: str) -> str:
         """Learn from the remote's state, and return a commit that holds it and ours.
 
@@ -85,11 +93,7 @@ class SharedState:
             deliveries.set_uses_elsewhere(
                 journal, [use for machine in self._machines.values() for use in machine.uses]
             )
-        projects = {
-            key: known._replace(clones=(), folder="")
-            for m in self._machines.values()
-            for key, known in m.projects.items()
-        }
+        projects = {key: known._replace(keeper="") for key, known in self._projects()}
         with_notes = {
             folder.removeprefix("projects/") for folder in context.storage.catalog.folders("projects/")
         }
@@ -112,6 +116,12 @@ class SharedState:
             self._machines[path] = machine._replace(uses=uses)
             self._erased[path] = _json(self._machines[path])
         return self._proposals != before
+
+    def _projects(self) -> Iterator[tuple[str, RegisteredProject]]:
+        for machine in self._machines.values():
+            yield from (
+                (key, known._replace(clones=(), folder="")) for key, known in machine.projects.items()
+            )
 
     def _learn(self, theirs: Proposal, ours: Proposal | None) -> None:
         if ours and _lateness(ours) >= _lateness(theirs):
@@ -168,7 +178,12 @@ def _own(context: Context) -> Machine:
     """What this machine shares of itself. Projects go without their paths, which mean nothing elsewhere."""
     registry = read_registry(context.storage.home)
     projects = {
-        key: known._replace(folder="", clones=())
+        key: known._replace(
+            remote=usual_spelling(known.remote),
+            folder="",
+            clones=(),
+            keeper="" if known.kept_elsewhere else known.keeper,
+        )
         for key, known in registry.items()
         if known.clones or known.folder
     }
