@@ -1,6 +1,7 @@
 """One owner's several computers, as homes that share a project folder."""
 
 from morrow import Memory
+from morrow.formats.purge import RECOVERED
 from morrow.service.sharing.sync.run import sync
 from tests.world import World, git
 
@@ -14,6 +15,8 @@ class Machine(World):
         self.agent = self.owner.agent("claude", f"{name}-session", connected=True)
 
     def sync(self, remote=None):
+        # Machines share no memory.
+        RECOVERED.clear()
         with self.context() as context:
             return sync(context, remote)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from morrow import Memory
 from morrow.drive.repository import Repository
+from morrow.formats.purge import RECOVERED
 from morrow.journal import proposals, purges
 from morrow.model.errors import InvalidInput, NameTaken, NotAllowed, NotFound, Stale
 from morrow.service.base.sync_link import sync_state
@@ -104,6 +105,7 @@ class Story:
     def step(self):
         chance = self.chance
         self.number += 1
+        RECOVERED.clear()
         self.machine, self.project = (
             chance.choice(self.machines),
             chance.choice(self.projects[:1] * 2 + self.projects),

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from morrow import Memory
 from morrow.drive import replay
 from morrow.drive.repository import Repository
-from morrow.formats.purge import Purge, PurgedText, spellings
+from morrow.formats.purge import RECOVERED, Purge, PurgedText, spellings
 from morrow.journal import purges
 from morrow.model.errors import NotFound, Purged
 from morrow.service.base.sync_link import read_link, write_link
@@ -39,8 +39,9 @@ def purge_note(owner, name):
 
 
 def erased(string, text):
-    found = PurgedText(Purge("salt").with_needles(spellings(string))).find(text)
-    return [text[start:end] for start, end, _ in found]
+    purge = Purge("salt").with_needles(spellings(string))
+    RECOVERED.clear()
+    return [text[start:end] for start, end, _ in PurgedText(purge).find(text)]
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,10 @@ class Needle(NamedTuple):
     whole_words: bool
 
 
+# The strings that this process has seen. Looking for one costs far less than trying each place for its hash.
+RECOVERED: dict[Needle, str] = {}
+
+
 class Purge(NamedTuple):
     """A string by its `needles`; or a note by the `digests` of its versions, with needles for its own lines.
 
@@ -60,7 +64,8 @@ class Purge(NamedTuple):
         return hashlib.sha256((self.id + "\0".join(parts)).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
     def with_needles(self, strings: Iterable[str], *, whole_words: bool = True) -> "Purge":
-        added = (Needle(s[0], s[-1], len(s), self.digest(s), whole_words) for s in map(_folded, strings) if s)
+        added = {Needle(s[0], s[-1], len(s), self.digest(s), whole_words): s for s in map(_folded, strings) if s}
+        RECOVERED.update(added)
         return self._replace(needles=tuple(dict.fromkeys([*self.needles, *added])))
 
 
@@ -75,7 +80,6 @@ class PurgedText:
 
     def __init__(self, purge: Purge) -> None:
         self._purge = purge
-        self._recovered: dict[Needle, str] = {}
 
     def find(self, text: str) -> list[Occurrence]:
         """Each place, in order and without overlaps."""
@@ -109,7 +113,7 @@ class PurgedText:
             self._recover_old_record(text)
         folded = _folded(text)
         for needle in self._purge.needles:
-            if (string := self._recovered.get(needle) or self._recover(needle, folded)) and string in folded:
+            if (string := RECOVERED.get(needle) or self._recover(needle, folded)) and string in folded:
                 yield needle, string
 
     def _recover(self, needle: Needle, folded: str) -> str | None:
@@ -118,7 +122,7 @@ class PurgedText:
         for match in _starts(needle).finditer(folded):
             candidate = folded[match.start() : match.start() + needle.length]
             if self._purge.digest(candidate) == needle.digest:
-                self._recovered[needle] = candidate
+                RECOVERED[needle] = candidate
                 return candidate
         return None
 

@@ -7,7 +7,7 @@ import anything heavy.
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,6 +59,14 @@ class Index:
             self._database.execute("UPDATE state SET version = ?", (version,))
             if changes:
                 mark_changed(self._database)
+
+    def keep_only(self, revisions: Mapping[str, str]) -> None:
+        """Removes each document that is not among these keys at these revisions, and its vectors too."""
+        from morrow.search.embedding import drop_unused_vectors
+
+        self.update((), [key for key, held in self.revisions().items() if revisions.get(key) != held], "")
+        with self._noticing_damage():
+            drop_unused_vectors(self._database)
 
     def search(
         self,

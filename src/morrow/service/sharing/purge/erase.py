@@ -1,10 +1,6 @@
 """Carrying a purge out on this machine. The caller holds the lock, and may be killed and start again."""
 
-import sqlite3
-from contextlib import closing, suppress
-from pathlib import Path
 
-from morrow.database import connect, transaction
 from morrow.drive.erasure import Eraser, NoteEraser, eraser_for
 from morrow.drive.purge_records import PurgeRecord, carried_purges
 from morrow.drive.rewriting import operation_of, rewrite
@@ -16,6 +12,7 @@ from morrow.model.layout import index_path, is_index
 from morrow.model.progress import OnProgress
 from morrow.service.base.context import Context
 from morrow.service.sharing.checkouts import remove_checkouts
+from morrow.service.sharing.purge.remains import erase_remains
 from morrow.service.sharing.purge.survey import PurgeSurvey
 from morrow.service.write.commit import commit, committed_text, fresh_indexes
 from morrow.service.write.door import Trusted, fingerprint_of
@@ -56,9 +53,7 @@ def erase_here(context: Context, purge: Purge, progress: OnProgress | None = Non
         storage.repository.git.references.delete(VERSIONS_REFERENCE)
     replace_history(context, new_head)
     refresh_copies(context)
-    not_reached = _erase_caches(context)
-    if not all([purges.drop_free_pages(storage.journal), purges.drop_free_pages(storage.catalog.db)]):
-        not_reached.append("SQLite's logs, until the other running Morrow processes end")
+    not_reached = erase_remains(context)
     not_reached += [f"the checkout {path}, which has unsaved edits" for path in remove_checkouts(context, 0)]
     purges.set_stage(storage.journal, purge.id, purges.ERASED)
     return not_reached
@@ -114,27 +109,3 @@ def _keep_dreams_off_sources(context: Context, eraser: NoteEraser) -> None:
     texts += [p.change.subject.after for p in proposals.every(journal) if eraser.proposal(p) is None]
     sessions = {source.session for text in texts if text for source in parse_note("", text).sources}
     dreams.put_marks(journal, {dreams.purge_mark(session): context.now() for session in sessions - {""}})
-
-
-def _erase_caches(context: Context) -> list[str]:
-    """The catalog has followed the drive, and is slow to build, so it stays. Return what could not be reached."""
-    catalog = context.storage.catalog
-    with transaction(catalog.db):
-        for folder in catalog.external_stamps():
-            catalog.reset_external(folder, 0)
-    left = context.storage.discard_cache(keep_catalog=True)
-    return [f"the cache file {path}" for path in left if not _emptied(path)]
-
-
-def _emptied(path: Path) -> bool:
-    """Empty a database that cannot be deleted because a server has it open, as on Windows.
-
-    The server finds its tables gone, and makes them anew as it does for any damaged cache.
-    """
-    database = path.with_name(path.name.removesuffix("-wal").removesuffix("-shm"))
-    with suppress(sqlite3.Error), closing(connect(database)) as db:
-        for table in purges.tables(db):
-            db.execute(f'DROP TABLE IF EXISTS "{table}"')
-        db.execute("PRAGMA user_version = 0")
-        return purges.drop_free_pages(db)
-    return False

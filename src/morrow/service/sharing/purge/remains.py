@@ -1,0 +1,53 @@
+"""Erasing what a purge leaves in caches and in SQLite's unused pages.
+
+The catalog and the notes' index are slow to build, so they lose only what has changed. Other caches are deleted.
+"""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+from morrow.database import connect, transaction
+from morrow.journal import purges
+from morrow.search.database import FILE_NAME
+from morrow.search.index import Index
+from morrow.service.base.context import Context
+from morrow.service.base.storage import Storage
+from morrow.service.write.external_notes import refresh_external_notes
+
+
+def erase_remains(context: Context) -> list[str]:
+    """The catalog has followed the drive already. Return what could not be reached."""
+    storage = context.storage
+    with transaction(storage.catalog.db):
+        for folder in storage.catalog.external_stamps():
+            storage.catalog.reset_external(folder, 0)
+    refresh_external_notes(context)
+    index = storage.cache / "search" / "notes" / FILE_NAME
+    kept = [index] if index.exists() and _erased_from_index(storage, index) else []
+    left = storage.discard_cache(storage.catalog.path, *kept)
+    not_reached = [f"the cache file {path}" for path in left if not _emptied(path)]
+    if not all([purges.drop_free_pages(storage.journal), purges.drop_free_pages(storage.catalog.db)]):
+        not_reached.append("SQLite's logs, until the other running Morrow processes end")
+    return not_reached
+
+
+def _erased_from_index(storage: Storage, path: Path) -> bool:
+    with suppress(sqlite3.Error), closing(Index(path.parent, None)) as index, closing(connect(path)) as db:
+        index.keep_only(storage.catalog.revisions())
+        return purges.drop_free_pages(db)
+    return False
+
+
+def _emptied(path: Path) -> bool:
+    """Empty a database that cannot be deleted because a server has it open, as on Windows.
+
+    The server finds its tables gone, and makes them anew as it does for any damaged cache.
+    """
+    database = path.with_name(path.name.removesuffix("-wal").removesuffix("-shm"))
+    with suppress(sqlite3.Error), closing(connect(database)) as db:
+        for table in purges.tables(db):
+            db.execute(f'DROP TABLE IF EXISTS "{table}"')
+        db.execute("PRAGMA user_version = 0")
+        return purges.drop_free_pages(db)
+    return False
