@@ -15,6 +15,8 @@ TIMEOUT_SECONDS = 600
 # These would point git at another repository.
 _LOCATIONS = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIRECTOR\w+)")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+# Else glibc gives zlib's buffer back to the system after each object, which takes longer than writing the object.
+_ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(2**22)}
 _SETTINGS = (
     "gc.auto=0",
     "maintenance.auto=false",
@@ -62,7 +64,7 @@ class Git:
         self._root = root
         self._seconds_left = seconds
         self._variables = {name: value for name, value in variables.items() if not _LOCATIONS.fullmatch(name)}
-        self._variables |= {"LC_ALL": "C"} | (_NO_PROMPTS if unattended else {})
+        self._variables |= {"LC_ALL": "C"} | _ROOMY_HEAP | (_NO_PROMPTS if unattended else {})
 
     def run(self, *words: str, given: bytes = b"") -> str:
         program = shutil.which("git", path=self._variables.get("PATH", os.defpath))
