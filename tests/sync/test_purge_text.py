@@ -2,8 +2,11 @@
 
 import json
 import socket
+import sqlite3
 import threading
 import unicodedata
+from contextlib import closing
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -15,14 +18,17 @@ from morrow.drive.repository import Repository
 from morrow.formats.purge import RECOVERED, Purge, PurgedText, spellings
 from morrow.journal import purges
 from morrow.model.errors import NotFound, Purged
+from morrow.search.index import Index
 from morrow.service.base.sync_link import read_link, write_link
 from morrow.service.sharing import drives
+from morrow.service.sharing.purge import remains
 from morrow.service.sharing.purge.erase import erased_history
 from morrow.service.sharing.purge.plan import plan_note_purge, plan_text_purge
 from morrow.service.sharing.purge.resume import finish_interrupted_purge
 from morrow.service.sharing.purge.run import purge_here
 from morrow.service.sharing.sync import run as syncing
 from morrow.service.sharing.sync.lock import only_sync
+from tests.model_files import default_model
 from tests.sync.kills import killed_at
 from tests.sync.machines import objects_of, sync_all
 from tests.world import AS_AGENT, names
@@ -245,6 +251,26 @@ def test_a_remote_that_hangs_does_not_hold_up_the_local_part(machines, monkeypat
         assert "did not finish" in syncing.send_purge(laptop.owner.context())[0]
 
 
+@pytest.mark.parametrize("purge", [partial(purge_note, name="client"), partial(purge_text, text=CLIENT)])
+def test_untouched_notes_keep_their_vectors_and_the_purged_one_leaves_none(world, owner, purge):
+    def chunks():
+        with closing(sqlite3.connect(next(world.home.glob("cache/search/notes/*.db")))) as db:
+            return {vector for (vector,) in db.execute("SELECT vector FROM chunks")}
+
+    owner.remember("Deploys are made from the release branch", name="deploys")
+    with closing(Index(world.home / "cache/search/notes", default_model())) as server:
+        owner.search("deploys"), server.embed_pending()
+        kept = chunks()
+        owner.remember(f"The client is {CLIENT}", name="client")
+        owner.search("client"), server.embed_pending()
+        purged = chunks() - kept
+        assert purge(owner) == []
+        assert purged and (chunks(), server.pending()) == (kept, 0)
+        stored = b"".join(file.read_bytes() for file in world.home.glob("cache/**/*.db*"))
+        assert not any(trace in stored for trace in (b"anzibar", *purged))
+    assert names(owner.search("release branch")) == ["deploys"]
+
+
 def test_a_cache_that_cannot_be_deleted_is_emptied(world, owner, monkeypatch):
     """As on Windows, while a server has it open."""
     owner.remember(f"The client is {CLIENT}", name="client")
@@ -252,6 +278,7 @@ def test_a_cache_that_cannot_be_deleted_is_emptied(world, owner, monkeypatch):
         assert server.search("client")
         (index,) = (world.home / "cache/search").rglob("*.db")
         patch.setattr("shutil.rmtree", lambda *_, **__: None)
+        patch.setattr(remains, "_erased_from_index", lambda *_: False)
         assert purge_text(owner, CLIENT) == []
         assert not any(b"anzibar" in file.read_bytes() for file in index.parent.iterdir())
         patch.undo()
@@ -284,4 +311,4 @@ def test_the_git_program_rewrites_a_long_history_to_the_same_commits(machines, m
     monkeypatch.setattr(replay, "FEWEST_FOR_GIT", 1)
     monkeypatch.delattr(replay.Replay, "_write")
     assert replay.steps(context.storage.repository, one.head().strip()) == steps
-    assert erased_history(context, purge, one.head().strip())[0] == one_by_one != one.head().strip()
+    assert erased_history(context.anew(), purge, one.head().strip())[0] == one_by_one != one.head().strip()

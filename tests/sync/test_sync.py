@@ -209,6 +209,13 @@ def test_offline_work_is_kept_and_the_failure_is_told(machines, remote):
     assert "on a train" in git(remote, "log", "-p", "main")
 
 
+def test_a_damaged_link_is_named(machines):
+    (laptop,) = machines(1)
+    (laptop.home / "sync.json").write_text("x")
+    with pytest.raises(MorrowError, match=r"sync\.json is damaged"):
+        laptop.sync()
+
+
 def test_a_remote_that_needs_a_login_is_left_alone_for_a_day(world, remote):
     def requests_of_a_background_sync():
         before = server.requests

@@ -36,7 +36,8 @@ def command(name: str, group: click.Group | None = None, **settings: Any) -> Dec
             here = click.get_current_context()
             here.meta[output.JSON] = as_json or here.find_root().params["as_json"]
             context = open_context()
-            finish_interrupted_purge(context)
+            with ticker.ticking("Finishing a purge"):
+                finish_interrupted_purge(context)
             try:
                 with ticker.ticking(ticker.DOING.get(name, "")):
                     function(context, **options)

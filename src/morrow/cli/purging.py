@@ -8,6 +8,7 @@ from morrow.cli import output
 from morrow.cli.common import command, complete_name, confirm, scope_option, text_of, yes_option
 from morrow.cli.host_copies import offer_removal_of_purged
 from morrow.cli.output import say, styled
+from morrow.cli.ticker import ticking
 from morrow.model.errors import MorrowError
 from morrow.model.words import counted, some_of
 from morrow.service.base.context import Context
@@ -36,7 +37,7 @@ def purge(
         raise click.UsageError("Give either NAME or --text.")
     if text is not None and scope:
         raise click.UsageError("--text erases in every scope, so it does not go with --scope.")
-    with output.progress("Searching"):
+    with ticking("Searching"):
         if name is not None:
             plan, what = plan_note_purge(context, name, scope), f"every version of {name}"
             if plan.copies:
@@ -52,11 +53,11 @@ def purge(
         )
     if not yes and not confirm(f"Erase {what} from all files, history and machines? This cannot be undone."):
         raise MorrowError("Nothing was erased.")
-    with output.progress("Erasing") as progress:
-        not_reached = purge_here(context, plan, progress)
+    with ticking("Erasing"):
+        not_reached = purge_here(context, plan)
     if not output.wants_json():
         say(f"Erased {what} from files, history, journal and caches on this machine.")
-    with output.progress("Erasing on the remote"):
+    with ticking("Erasing on the remote"):
         not_reached = list(dict.fromkeys([*not_reached, *send_purge(context), _NEVER_REACHED]))
     if not output.emitted({"status": "purged", "id": plan.purge.id, "not_reached": not_reached}):
         say("Not reached:")

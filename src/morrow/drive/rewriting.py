@@ -10,19 +10,13 @@ from morrow.drive.repository import Commit, Repository
 from morrow.formats.commit_message import trailers_of
 from morrow.formats.purge import REPLACEMENT
 from morrow.model.layout import is_index
-from morrow.model.progress import OnProgress
 
 
-def rewrite(
-    repository: Repository, tip: str, change: Callable[[Step], Rewritten], progress: OnProgress | None = None
-) -> str:
+def rewrite(repository: Repository, tip: str, change: Callable[[Step], Rewritten]) -> str:
     """The commit that stands for `tip` once `change` has been applied to each commit of its history."""
-    history = steps(repository, tip)
     replay = Replay(repository)
-    for done, step in enumerate(history):
+    for step in steps(repository, tip):
         replay.add(step, change(step))
-        if progress:
-            progress(done, len(history))
     return replay.replacement_of(tip)
 
 

@@ -64,7 +64,9 @@ class Purge(NamedTuple):
         return hashlib.sha256((self.id + "\0".join(parts)).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
     def with_needles(self, strings: Iterable[str], *, whole_words: bool = True) -> "Purge":
-        added = {Needle(s[0], s[-1], len(s), self.digest(s), whole_words): s for s in map(_folded, strings) if s}
+        added = {
+            Needle(s[0], s[-1], len(s), self.digest(s), whole_words): s for s in map(_folded, strings) if s
+        }
         RECOVERED.update(added)
         return self._replace(needles=tuple(dict.fromkeys([*self.needles, *added])))
 
@@ -80,6 +82,7 @@ class PurgedText:
 
     def __init__(self, purge: Purge) -> None:
         self._purge = purge
+        self._shortest = min((needle.length for needle in purge.needles), default=0)
 
     def find(self, text: str) -> list[Occurrence]:
         """Each place, in order and without overlaps."""
@@ -111,6 +114,8 @@ class PurgedText:
     def _strings_in(self, text: str) -> Iterator[tuple[Needle, str]]:
         if self._purge.length and not self._purge.needles:
             self._recover_old_record(text)
+        if len(text) < self._shortest:
+            return
         folded = _folded(text)
         for needle in self._purge.needles:
             if (string := RECOVERED.get(needle) or self._recover(needle, folded)) and string in folded:

@@ -112,7 +112,9 @@ class Embedder:
         return _Chunk(digest, _as_bytes(self._space.direction(vector)), signs.tobytes())
 
     def _store_chunk(self, chunk: _Chunk) -> int:
-        self._database.execute("INSERT OR IGNORE INTO chunks (digest, vector, tokens) VALUES (?, ?, ?)", chunk)
+        self._database.execute(
+            "INSERT OR IGNORE INTO chunks (digest, vector, tokens) VALUES (?, ?, ?)", chunk
+        )
         return int(self._database.execute("SELECT id FROM chunks WHERE digest = ?", chunk[:1]).fetchone()[0])
 
 

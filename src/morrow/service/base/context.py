@@ -19,6 +19,7 @@ from morrow.model.times import Clock, time_text, utc_now
 from morrow.service.base.storage import Storage
 
 if TYPE_CHECKING:
+    from morrow.drive.erasure import Eraser
     from morrow.service.base.masking import DriveScanner
 
 MAX_SESSION_ID = 100
@@ -32,6 +33,8 @@ class RequestState:
         self.was_settled = False
         # By path and revision, for a request that goes over all notes many times.
         self.parsed: dict[tuple[str, str], Note] = {}
+        # By purge and old commit: the remote's history is mostly the one that was just rewritten here.
+        self.erased: dict[tuple[str, str], tuple[str, Eraser]] = {}
 
 
 class Context:

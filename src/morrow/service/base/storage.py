@@ -141,14 +141,18 @@ class Storage:
                 return
         self.close()
 
-    def discard_cache(self, *, keep_catalog: bool = False) -> list[Path]:
-        """Delete what can be rebuilt from the drive. Return the files left: Windows keeps those that are open."""
+    def discard_cache(self, *kept: Path) -> list[Path]:
+        """Delete what can be rebuilt, except the databases `kept`. Return the files left: Windows keeps open ones."""
         import shutil
 
-        kept = (*_KEPT_CACHES, self.catalog.path.name) if keep_catalog else _KEPT_CACHES
+        kept_names = (*_KEPT_CACHES, *(database.name for database in kept))
 
-        def rebuilt() -> list[Path]:
-            return [p for p in self.cache.glob("*") if not p.name.startswith(kept) and p.suffix != ".lock"]
+        def rebuilt(folder: Path = self.cache) -> Iterator[Path]:
+            for path in sorted(folder.glob("*")):
+                if any(path in database.parents for database in kept):
+                    yield from rebuilt(path)
+                elif not path.name.startswith(kept_names) and path.suffix != ".lock":
+                    yield path
 
         self.close()
         for path in rebuilt():

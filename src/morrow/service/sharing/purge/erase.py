@@ -1,6 +1,5 @@
 """Carrying a purge out on this machine. The caller holds the lock, and may be killed and start again."""
 
-
 from morrow.drive.erasure import Eraser, NoteEraser, eraser_for
 from morrow.drive.purge_records import PurgeRecord, carried_purges
 from morrow.drive.rewriting import operation_of, rewrite
@@ -9,7 +8,6 @@ from morrow.formats.purge import Purge
 from morrow.formats.values import reworded_path
 from morrow.journal import dreams, events, operations, proposals, purges, state
 from morrow.model.layout import index_path, is_index
-from morrow.model.progress import OnProgress
 from morrow.service.base.context import Context
 from morrow.service.sharing.checkouts import remove_checkouts
 from morrow.service.sharing.purge.remains import erase_remains
@@ -28,22 +26,23 @@ def record(context: Context, purge: Purge) -> None:
         events.add(journal, context.now(), "purged", context.actor, context.project.key, purge.id, [])
 
 
-def erased_history(
-    context: Context, purge: Purge, tip: str, progress: OnProgress | None = None
-) -> tuple[str, Eraser]:
+def erased_history(context: Context, purge: Purge, tip: str) -> tuple[str, Eraser]:
     """The commit that stands for `tip` without what is purged, and the eraser that has been through it."""
     repository = context.storage.repository
+    if (done := context.progress.erased.get((purge.id, tip))) and repository.has(done[0]):
+        return done
     eraser = eraser_for(repository, purge)
     if purge.length:
         # Morrow 0.1.0 recorded one spelling. The others are known once that has been seen.
         PurgeSurvey(context.storage, eraser.text).everything().history(tip)
-    return rewrite(repository, tip, eraser.commit, progress), eraser
+    done = context.progress.erased[purge.id, tip] = rewrite(repository, tip, eraser.commit), eraser
+    return done
 
 
-def erase_here(context: Context, purge: Purge, progress: OnProgress | None = None) -> list[str]:
+def erase_here(context: Context, purge: Purge) -> list[str]:
     """Rid the journal, history, files and caches of it. Return what could not be reached."""
     storage = context.storage
-    new_head, eraser = erased_history(context, purge, storage.worktree.head(), progress)
+    new_head, eraser = erased_history(context, purge, storage.worktree.head())
     # The journal goes first: the old history is what tells which of its rows are about a purged note.
     if isinstance(eraser, NoteEraser):
         _keep_dreams_off_sources(context, eraser)

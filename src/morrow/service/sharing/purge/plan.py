@@ -132,16 +132,15 @@ def _cut_names(notes: Iterable[Note], text: PurgedText) -> Iterator[str]:
 
 def _own_lines(context: Context, paths: list[str], versions: Iterable[Note]) -> tuple[list[str], list[str]]:
     """The lines that give the note away and stand in no other; and the names of notes that repeat any."""
-    lines: dict[str, None] = {}
+    lines: dict[str, str] = {}
     for note in versions:
         shortest = min(_TELLING_LINE, max(len(note.body.strip(_MARKUP)), _TELLING_BODY))
         body = note.body.split("\n")
         if all(len(line.strip(_MARKUP)) < shortest for line in body):
             body = [one_line(note.body)[:LONGEST_TEXT]]
         said = [*body, note.description, *(source.quote for source in note.sources)]
-        lines |= dict.fromkeys(
-            line for line in (one_line(line).strip(_MARKUP) for line in said) if len(line) >= shortest
-        )
+        bare = (one_line(line).strip(_MARKUP) for line in said)
+        lines |= {line: line.lower() for line in bare if len(line) >= shortest}
         if len(lines) >= _MOST_LINES:
             break
     others = {
@@ -150,8 +149,8 @@ def _own_lines(context: Context, paths: list[str], versions: Iterable[Note]) -> 
         if path not in paths
     }
     holders = {
-        line: [path for path, text in others.items() if line.lower() in text]
-        for line in list(lines)[:_MOST_LINES]
+        line: [path for path, text in others.items() if lowered in text]
+        for line, lowered in list(lines.items())[:_MOST_LINES]
     }
     repeated_in = sorted({name_of(path) for found in holders.values() for path in found})
     return [line for line, found in holders.items() if not found], repeated_in

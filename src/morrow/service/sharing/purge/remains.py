@@ -4,6 +4,7 @@ The catalog and the notes' index are slow to build, so they lose only what has c
 """
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from morrow.journal import purges
 from morrow.search.database import FILE_NAME
 from morrow.search.index import Index
 from morrow.service.base.context import Context
-from morrow.service.base.storage import Storage
 from morrow.service.write.external_notes import refresh_external_notes
 
 
@@ -24,18 +24,27 @@ def erase_remains(context: Context) -> list[str]:
             storage.catalog.reset_external(folder, 0)
     refresh_external_notes(context)
     index = storage.cache / "search" / "notes" / FILE_NAME
-    kept = [index] if index.exists() and _erased_from_index(storage, index) else []
-    left = storage.discard_cache(storage.catalog.path, *kept)
+    with ThreadPoolExecutor() as pool:
+        # Rewriting a database is mostly waiting for the disk.
+        keeps_index = pool.submit(_erased_from_index, index, storage.catalog.revisions())
+        are_rewritten = [purges.drop_free_pages(db) for db in (storage.journal, storage.catalog.db)]
+    left = storage.discard_cache(storage.catalog.path, *([index] if keeps_index.result() else []))
     not_reached = [f"the cache file {path}" for path in left if not _emptied(path)]
-    if not all([purges.drop_free_pages(storage.journal), purges.drop_free_pages(storage.catalog.db)]):
+    if not all(are_rewritten):
         not_reached.append("SQLite's logs, until the other running Morrow processes end")
     return not_reached
 
 
-def _erased_from_index(storage: Storage, path: Path) -> bool:
-    with suppress(sqlite3.Error), closing(Index(path.parent, None)) as index, closing(connect(path)) as db:
-        index.keep_only(storage.catalog.revisions())
-        return purges.drop_free_pages(db)
+def _erased_from_index(path: Path, revisions: dict[str, str]) -> bool:
+    """Whether there is an index, and its files now hold nothing but these notes."""
+    if path.exists():
+        with (
+            suppress(sqlite3.Error),
+            closing(Index(path.parent, None)) as index,
+            closing(connect(path)) as db,
+        ):
+            index.keep_only(revisions)
+            return purges.drop_free_pages(db)
     return False
 
 

@@ -11,7 +11,6 @@ from morrow.files import locked
 from morrow.formats.purge import PurgedText
 from morrow.journal import purges
 from morrow.model.errors import MorrowError
-from morrow.model.progress import OnProgress
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
@@ -28,34 +27,32 @@ _PACK_WAIT_SECONDS = 600.0
 _LEFTOVERS = ("morrow-write*", "fast_import_crash_*", "objects/pack/*.keep", "*_HEAD", "COMMIT_EDITMSG")
 
 
-def purge_here(context: Context, plan: PurgePlan, progress: OnProgress | None = None) -> list[str]:
+def purge_here(context: Context, plan: PurgePlan) -> list[str]:
     """Erase on this machine, whatever the remote is doing. Return what could not be reached."""
     context.require_owner("purge")
     # A sync that holds the lock must not come upon a purge that it has not carried out.
     with context.storage.lock():
         record(context, plan.purge)
-    not_reached = finish_purges(context, progress)
+    not_reached = finish_purges(context)
     if plan.repeated_in:
         not_reached.append(f"other notes that repeat it: {some_of(plan.repeated_in, 10)}")
     return not_reached + _still_holding(context, PurgedText(plan.purge))
 
 
-def finish_purges(
-    context: Context, progress: OnProgress | None = None, *, wait_seconds: float = _PACK_WAIT_SECONDS
-) -> list[str]:
+def finish_purges(context: Context, *, wait_seconds: float = _PACK_WAIT_SECONDS) -> list[str]:
     """Take each purge that is on record from where it stands to its end. Return what could not be reached."""
     # A pack that is being written would bring erased objects back.
     with locked(context.storage.home / "pack.lock", wait_seconds):
-        return _finish(context.while_syncing(), progress)
+        return _finish(context.while_syncing())
 
 
 @writing
-def _finish(context: Context, progress: OnProgress | None) -> list[str]:
+def _finish(context: Context) -> list[str]:
     storage = context.storage
     upgraded_link(storage)
     not_reached = []
     for purge in purges.every(storage.journal, before=purges.ERASED):
-        not_reached += erase_here(context, purge, progress)
+        not_reached += erase_here(context, purge)
     if erased := purges.every(storage.journal, before=purges.FINISHED):
         commit_purges(context)
         try:

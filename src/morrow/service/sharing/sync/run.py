@@ -11,7 +11,7 @@ from pathlib import Path
 from morrow.drive.git_program import Git, GitFailed, GitTimedOut
 from morrow.drive.remote import Remote, Tips, checked_url, default_branch
 from morrow.model.change import Actor
-from morrow.model.errors import Busy, MorrowError, NotFound
+from morrow.model.errors import Busy, Damaged, MorrowError, NotFound
 from morrow.service.base.context import Context
 from morrow.service.base.screen import refuse_secrets
 from morrow.service.base.sync_link import LINK_FILE, RemoteLink, read_link, sync_soon, write_link
@@ -43,7 +43,9 @@ def sync(
     context = context.acting_as(Actor("owner", "sync")).while_syncing()
     with only_sync(context, give_way=unattended and seconds is None, seconds=seconds or WAIT_SECONDS):
         link = _new_link(context, git, remote) if remote is not None else upgraded_link(context.storage)
-        if link is None or not link.remote:
+        if link and not link.remote:
+            raise Damaged(link.failure)
+        if link is None:
             raise NotFound("This drive has no remote.", hint="Join one with `morrow sync --remote URL`.")
         report = SyncReport(link.remote)
         try:
