@@ -97,9 +97,9 @@ def _save(context: Context, root: Path) -> Saving:
     readers = {path: partial(_read, context, checkout, path) for path in edited}
     intake = take_in(context, readers, "edited in a session's checkout", keep_index_lines=False)
     operation_id = ""
-    if intake.accepted:
-        names = some_of([name_of(path) for path in intake.accepted])
-        operation_id = commit(context, "outside", f"Remember {names}", *intake.applied).id
+    if accepted := list(intake.accepted.files):
+        names = some_of([name_of(path) for path in accepted])
+        operation_id = commit(context, "outside", f"Remember {names}", intake.accepted).id
         tell_owner(context, Outcome("saved", operation_id, "", "", f"Saved from a checkout: {names}"))
     for outcome in intake.queued.values():
         tell_owner(context, outcome)
@@ -108,7 +108,7 @@ def _save(context: Context, root: Path) -> Saving:
     }
     checkout.show(_visible_files(context), context, saved=set(edited) - unsaved, unsaved=unsaved)
     (root / CHECKOUT_PROJECT_FILE).touch()
-    return Saving(operation_id, list(intake.accepted), list(intake.queued.values()), intake.problems)
+    return Saving(operation_id, accepted, list(intake.queued.values()), intake.problems)
 
 
 def _read(context: Context, checkout: "_Checkout", path: str) -> tuple[str | None, str | None]:

@@ -70,6 +70,10 @@ class Batch:
         self.files |= files
         return True
 
+    def add_on_top(self, decision: Apply) -> None:
+        """Add a change that was made with the earlier ones in sight, and so needs no merging."""
+        self.files |= decision.files
+
 
 def decide(
     context: Context, change: Change, *, writer: Writer | None = None, wait: str = "", by_hand: bool = False

@@ -19,7 +19,7 @@ from morrow.service.base.context import Context
 from morrow.service.base.lookup import load_note
 from morrow.service.base.screen import screened, storable
 from morrow.service.write.commit import committed_text
-from morrow.service.write.door import Apply, Refuse, Wait, decide
+from morrow.service.write.door import Apply, Batch, Refuse, Wait, decide
 from morrow.service.write.drafts import Draft, free_name, new_text
 from morrow.service.write.hand_edits import keep_copy
 from morrow.service.write.queueing import queue
@@ -32,15 +32,15 @@ Reader = Callable[[], tuple[str | None, str | None]]
 
 @dataclass
 class Intake:
-    """What became of each file. The caller commits `applied`."""
+    """What became of each file. The caller commits `accepted`."""
 
-    applied: list[Apply] = field(default_factory=list)
-    # The files that `applied` comes to.
-    accepted: dict[str, str | None] = field(default_factory=dict)
+    accepted: Batch = field(default_factory=Batch)
     queued: dict[str, Outcome] = field(default_factory=dict)
     # Every file of the changes in `queued`.
     held_back: set[str] = field(default_factory=set)
     problems: dict[str, str] = field(default_factory=dict)
+    # The paths in `accepted`, by `_scoped_name`.
+    by_name: dict[tuple[str, str], set[str]] = field(default_factory=dict)
 
 
 def take_in(
@@ -85,8 +85,9 @@ def _without_renames(context: Context, edits: list[Edit], intake: Intake, where:
         with suppress(Damaged, InvalidInput):
             refuse_conflict_copy(rest[new], partial(committed_text, context.storage))
             _refuse_unfinished(left[old], arrived[new])
-            _refuse_taken_name(context, rest[new], intake.accepted | {old: None})
-            settled = ((path, intake.accepted.get(path) or untouched.get(path, "")) for path in linking[old])
+            _refuse_taken_name(context, rest[new], intake, leaving=old)
+            accepted = intake.accepted.files
+            settled = ((path, accepted.get(path) or untouched.get(path, "")) for path in linking[old])
             links = relinker.edits(old, new, settled)
             change = Change("update", (rest[new], rest[old], *links), sources=context.sources())
             if isinstance(decision := decide(context, change, by_hand=True), Refuse):
@@ -112,7 +113,7 @@ def _edits(context: Context, edit: Edit, intake: Intake, keep_index_lines: bool)
     refuse_conflict_copy(edit, partial(committed_text, context.storage))
     if is_note(path) and after is not None:
         _refuse_unfinished(before or "", after)
-        _refuse_taken_name(context, edit, intake.accepted)
+        _refuse_taken_name(context, edit, intake)
     if not is_index(path):
         yield edit
         return
@@ -153,13 +154,14 @@ def _place(context: Context, decision: Apply | Wait, intake: Intake, where: str)
     if isinstance(decision, Wait):
         waiting = decision._replace(why=f"{where}; {decision.why}")
         outcome = intake.queued[decision.change.subject.path] = queue(context, waiting)
-        intake.held_back |= {edit.path for edit in decision.change.edits} - intake.accepted.keys()
+        intake.held_back |= {edit.path for edit in decision.change.edits} - intake.accepted.files.keys()
         # A remote's commit keeps its own text.
         if context.actor.via != "remote":
             keep_copy(context, outcome.id, decision.change.subject)
     else:
-        intake.applied.append(decision)
-        intake.accepted |= decision.files
+        intake.accepted.add_on_top(decision)
+        for path in decision.files:
+            intake.by_name.setdefault(_scoped_name(path), set()).add(path)
 
 
 def _fact_edits(context: Context, edit: Edit, intake: Intake) -> Iterator[Edit]:
@@ -168,7 +170,7 @@ def _fact_edits(context: Context, edit: Edit, intake: Intake) -> Iterator[Edit]:
     old, new = (
         {storable(context, fact): None for fact in index.facts(text)} for text in (edit.before, edit.after)
     )
-    names = {name_of(path) for path in intake.accepted}
+    names = {name_of(path) for path in intake.accepted.files}
     for fact in (fact for fact in old | new if (fact in old) != (fact in new)):
         notes = (load_note(catalog, listing.path) for listing in catalog.maybe_with_body(fact, folder))
         held = next((note for note in notes if note and note.body == fact), None)
@@ -191,15 +193,15 @@ def _refuse_unfinished(before: str, after: str) -> None:
         raise Damaged(fault)
 
 
-def _refuse_taken_name(context: Context, edit: Edit, accepted: Mapping[str, str | None]) -> None:
+def _refuse_taken_name(context: Context, edit: Edit, intake: Intake, leaving: str = "") -> None:
     if edit.before is None:
-        folder, key = folder_of(edit.path), name_key(name_of(edit.path))
-        held = {note.path: "" for note in context.storage.catalog.named(key, [folder])}
-        for path, text in {**held, **accepted}.items():
-            if (
-                text is not None
-                and path != edit.path
-                and name_key(name_of(path)) == key
-                and folder_of(path) == folder
-            ):
-                raise Damaged("another note of that scope has the same name")
+        folder, key = name = _scoped_name(edit.path)
+        held = {note.path for note in context.storage.catalog.named(key, [folder])}
+        others = (held | intake.by_name.get(name, set())) - {edit.path, leaving}
+        if any(intake.accepted.files.get(path, "") is not None for path in others):
+            raise Damaged("another note of that scope has the same name")
+
+
+def _scoped_name(path: str) -> tuple[str, str]:
+    """What no two notes may share."""
+    return folder_of(path), name_key(name_of(path))

@@ -13,7 +13,7 @@ from morrow.model.words import some_of
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
 from morrow.service.write.commit import as_bytes, commit, committed_text
-from morrow.service.write.door import Trusted
+from morrow.service.write.door import Batch, Trusted
 from morrow.service.write.intake import Intake, take_in
 
 
@@ -35,7 +35,7 @@ def take_in_outside_edits(context: Context, foreign_commit: str) -> None:
             stamps[path] = worktree.stamp(path)
     with transaction(storage.catalog.db):
         # Until its commit stamps it, an accepted file must still look changed.
-        storage.catalog.set_stamps(stamps | dict.fromkeys(intake.accepted, UNCHECKED))
+        storage.catalog.set_stamps(stamps | dict.fromkeys(intake.accepted.files, UNCHECKED))
         for path, reason in intake.problems.items():
             storage.catalog.add_problem(path, reason)
     for path, reason in intake.problems.items():
@@ -59,17 +59,12 @@ def commit_intake(
 ) -> None:
     """Commit what was accepted, and tell the owner of that and of what waits."""
     journal = context.storage.journal
-    files = [*intake.accepted, *(path for permit in trusted for path in permit.files)]
+    permits: list[Batch | Trusted] = [intake.accepted, *trusted]
+    files = [path for permit in permits for path in permit.files]
     names = some_of([path if is_index(path) else name_of(path) for path in files])
     if files or even_if_empty:
-        operation = commit(
-            context,
-            "outside",
-            f"Take in outside edits: {names or 'none'}",
-            *intake.applied,
-            *trusted,
-            merged=merged,
-        )
+        summary = f"Take in outside edits: {names or 'none'}"
+        operation = commit(context, "outside", summary, *permits, merged=merged)
         if files:
             notices.add(
                 journal, operation.id, f"Committed an edit made {where}: {names} · morrow undo {operation.id}"
