@@ -35,8 +35,10 @@ def laptop(world, remote):
 
 
 @needs_hosts
-@pytest.mark.parametrize("host", ["claude", "codex", "opencode"])
-def test_a_headless_run_recalls_from_the_remote_and_saves_to_it(world, remote, laptop, host):
+@pytest.mark.parametrize(
+    ("host", "end"), [("claude", "Done."), ("codex", "Done."), ("opencode", {"status": 400, "text": "No."})]
+)
+def test_a_headless_run_recalls_from_the_remote_and_saves_to_it(world, remote, laptop, host, end):
     container = World(world.root / "container", world.compiled_rules)
     git(container.project, "remote", "add", "origin", "https://example.invalid/acme/shop")
     recipe = re.search(r"(?m)^morrow sync --remote .*\nmorrow setup .*", PAGE.read_text(encoding="utf-8"))[0]
@@ -52,7 +54,8 @@ def test_a_headless_run_recalls_from_the_remote_and_saves_to_it(world, remote, l
         check=True,
     )
     # The rig ends every process when the host exits, as a container does.
-    run = session(container, host, "go", save(LEARNT, name="cache-key"), save("Answer briefly", scope="user"))
+    saves = [save(LEARNT, name="cache-key"), save("Answer briefly", scope="user")]
+    run = session(container, host, "go", *saves, end)
     assert FACT in run.main_requests[0].text
     assert LEARNT in objects_of(remote)
     laptop.sync()

@@ -17,7 +17,7 @@ from morrow.service.delivery.brief import brief, brief_changes, forget_context
 from morrow.service.delivery.live_session import mark, note_host, offer_relink, set_mark
 from morrow.service.dreaming.schedule import dream_if_due
 from morrow.service.notes.host_memory.following import follow_hosts
-from morrow.service.sharing.punctual_sync import fetch_before_brief
+from morrow.service.sharing.punctual_sync import fetch_before_brief, send_before_turn_ends
 from morrow.service.sharing.sync.schedule import sync_if_due
 
 _BRIEF = "brief"
@@ -86,6 +86,8 @@ def session_end(context: Context, payload: Payload) -> Answer:
     track(context, payload)
     if context.environment.mode == "on":
         start_detached(context, "handoff", at_most_every=0)
+    # A turn that the model's failure broke off has had no end of its own.
+    send_before_turn_ends(context, hurried=HOSTS[context.actor.via].hurries_session_end)
     return Answer()
 
 

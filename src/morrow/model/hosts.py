@@ -48,6 +48,8 @@ class Host(NamedTuple):
     """A resumed session still holds what its hooks gave it."""
     sends_hooks_to_server: bool = False
     """It can send an event to the session's MCP process, where the search model is already loaded."""
+    hurries_session_end: bool = False
+    """It gives the hook at a session's end three seconds."""
     chat_command: str = "/morrow"
 
     cwd_follows_shell: bool = False
@@ -75,6 +77,7 @@ CLAUDE = Host(
     only_in_shell="CLAUDE_CODE_EXECPATH",
     keeps_blocked_prompt=True,
     sends_hooks_to_server=True,
+    hurries_session_end=True,
     cwd_follows_shell=True,
     folder_variable="CLAUDE_PROJECT_DIR",
     has_bash_on_windows=True,
@@ -86,6 +89,7 @@ CODEX = Host(
     shell_marks=("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SANDBOX"),
     session_variable="CODEX_SESSION_ID",
     sends_hooks_to_server=True,
+    hurries_session_end=True,
     chat_command="$morrow",
     hides_exit_code=True,
 )

@@ -12,6 +12,7 @@ from morrow.service.base.sync_link import read_link, sending_mark, sync_is_wante
 
 FETCH_SECONDS = 4
 SEND_SECONDS = 20
+HURRIED_SECONDS = 2
 STALE_DAYS = 0.25
 _JOB_SECONDS = 600
 # What this machine had to send when a turn last waited.
@@ -27,7 +28,7 @@ def fetch_before_brief(context: Context) -> None:
             _sync_and_wait(context, FETCH_SECONDS)
 
 
-def send_before_turn_ends(context: Context) -> str:
+def send_before_turn_ends(context: Context, *, hurried: bool = False) -> str:
     """Wait until the remote has what was saved. Returns a warning for the owner if it does not, else ""."""
     link = read_link(context.storage.home)
     if not link or not sync_is_wanted(context, link):
@@ -38,7 +39,7 @@ def send_before_turn_ends(context: Context) -> str:
     if unsent in (link.sent, state.get(journal, _WAITED_FOR)):
         return ""
     state.put(journal, _WAITED_FOR, unsent)
-    if _sync_and_wait(context, SEND_SECONDS):
+    if _sync_and_wait(context, HURRIED_SECONDS if hurried else SEND_SECONDS):
         return ""
     failure = (read_link(context.storage.home) or link).failure
     return f"What was saved is not on the remote yet. {failure or 'The sync goes on in the background.'}"
