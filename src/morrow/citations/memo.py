@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,8 @@ class Memo:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._entries: dict[str, Any] = {}
+        self._entries = dict(_stored(path, _stamp(path)))
         self._changed = False
-        with suppress(OSError, ValueError, TypeError):
-            self._entries = dict(json.loads(path.read_bytes()))
 
     def get(self, revision: str) -> str | None:
         match self._entries.get(revision):
@@ -43,6 +42,14 @@ class Memo:
 
 def stamps_of(paths: Iterable[str | Path]) -> dict[str, int]:
     return {str(path): _stamp(path) for path in paths}
+
+
+@lru_cache(maxsize=64)  # A server asks for each of its drives at every search.
+def _stored(path: Path, stamp: int) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _stamp(path: str | Path) -> int:

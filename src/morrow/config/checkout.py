@@ -58,6 +58,9 @@ def checkouts_above(folder: Path, user_home: Path) -> Iterator[Checkout]:
 
 
 def checkout_at(root: Path) -> Checkout | None:
+    # Every request asks this of each folder above its own, and nearly all are plain.
+    if not any(os.access(os.path.join(root, name), os.F_OK) for name in (".git", ".jj", *OTHER_TOOLS)):
+        return None
     with suppress(OSError, ValueError):
         return _of_git(root) or _of_jj(root) or _of_other_tool(root)
     return None

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 # From linux/fcntl.h and linux/stat.h.
@@ -24,13 +26,20 @@ def fingerprint(folder: Path) -> str:
     return f"{found.st_ino} {_birth(folder, found) or folder}"
 
 
+@cache
+def _statx() -> Callable[..., int] | None:
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "statx", None)
+
+
 def _birth(folder: Path, found: os.stat_result) -> str:
     if sys.platform != "linux":
         # Windows had it under the other name until Python 3.12.
         return str(getattr(found, "st_birthtime", found.st_ctime if os.name == "nt" else ""))
     import ctypes
 
-    statx = getattr(ctypes.CDLL(None), "statx", None)
+    statx = _statx()
     answer = ctypes.create_string_buffer(_STATX_SIZE)
     if statx is None or statx(_AT_FDCWD, os.fsencode(folder), 0, _STATX_BTIME, answer):
         return ""

@@ -119,9 +119,11 @@ def _likeness(vectors: Floats, signs: NDArray[np.uint64], starts: NDArray[np.int
     sizes = np.abs(vectors)
     larger = sizes >= 0.6 * sizes.mean(axis=1, keepdims=True)
     columns = np.ascontiguousarray(signs.T)
+    # Used again for each vector: memory of this size comes fresh from the system, a page fault at a time.
+    bits = np.empty_like(columns)
     differing = np.empty((len(vectors), len(signs)), dtype=np.uint16)
     for row, own, mask in zip(differing, pack_bits(vectors > 0), pack_bits(larger), strict=True):
-        bits = columns ^ own[:, None]
+        np.bitwise_xor(columns, own[:, None], out=bits)
         bits &= mask[:, None]
         np.bitwise_count(bits).sum(axis=0, dtype=np.uint16, out=row)
     fewest = differing if starts is None else np.minimum.reduceat(differing, starts, axis=1)
