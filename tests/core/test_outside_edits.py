@@ -107,6 +107,13 @@ def test_a_damaged_note_is_named_and_costs_nothing_else(world, owner, folder, na
     world.run("doctor")
 
 
+def test_of_two_new_files_with_one_name_only_one_is_taken_in(owner, folder):
+    (folder / "topic").mkdir()
+    (folder / "twin.md").write_text("One fact")
+    (folder / "topic/Twin.md").write_text("Another fact")
+    assert [name.lower() for name in names(owner.list())] == ["agents", "owners", "twin"]
+
+
 def test_symlinks_are_not_followed_out(world, owner, folder):
     outside = world.root / "outside"
     outside.mkdir()

@@ -85,7 +85,9 @@ def _command_handle(line: str) -> str:
 def _commands(text: str) -> Iterator[str]:
     """The program and subcommand of each command that stands in a code span or a shell block."""
     for block, span in re.findall(_CODE, text):
-        for line in re.split(r"&&|[|;\n]", block or span):
+        code = block or span
+        # Most spans hold one name.
+        for line in re.split(r"&&|[|;\n]", code) if " " in code else ():
             named = re.match(
                 r"\s*(?:\$ )?(gh \w+|[a-z][\w.-]*(?: run| -m)?) (-{0,2}[a-z][\w:-]*)(?!\S)", line
             )

@@ -14,7 +14,7 @@ from morrow.stores.outline import annotations, without_annotations
 from morrow.stores.store import Kind
 from morrow.stores.times import utc
 
-_DAY = re.compile(r"(?<!\d)20\d\d-[01]\d-[0-3]\d(?!\d)")
+_DAY = re.compile(r"20(?<!\d20)\d\d-[01]\d-[0-3]\d(?!\d)")
 
 
 def convert(
