@@ -1,6 +1,7 @@
 """Fingerprints of lines, which find them again wherever they move. Spacing and blank lines do not count."""
 
 from codecs import BOM_UTF8
+from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
@@ -33,7 +34,10 @@ class Lines:
         squeezed = [b" ".join(line.split()) for line in data.removeprefix(BOM_UTF8).split(b"\n")]
         self.numbers = [number for number, line in enumerate(squeezed, 1) if line]
         self.texts = [line for line in squeezed if line]
-        self._digests = b"".join([crc32(line).to_bytes(_DIGEST) for line in self.texts])
+
+    @cached_property
+    def _digests(self) -> bytes:
+        return b"".join([crc32(line).to_bytes(_DIGEST) for line in self.texts])
 
     def fingerprint(self, first: int, last: int) -> Fingerprint | None:
         """The fingerprint of the lines numbered `first` to `last`; None if they are all blank."""

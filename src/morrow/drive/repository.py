@@ -21,6 +21,7 @@ BRANCH = "main"
 # A git lock this old belongs to a killed process: no command on a drive holds one for so long.
 STALE_LOCK_SECONDS = 2.0
 _CACHED_BYTES = 8 * 2**20
+_LARGE_TREE = 200
 # Git would unpack fewer.
 _FEWEST_TO_PACK = 100
 # Morrow stages here and copies the result, so that it never needs or leaves git's `index.lock`.
@@ -61,6 +62,8 @@ class Repository:
         self._index: pygit2.Index | None = None
         # A commit, a folder in it, and its tree: libgit2 may read a large one again at each look-up.
         self._last_folder: tuple[str, str, pygit2.Tree | None] = "", "", None
+        # By its id, the last large tree that was written. The next commit need not read it back.
+        self._built: dict[pygit2.Oid, pygit2.TreeBuilder] = {}
         try:
             if not self.git_folder.exists() or not any(self.git_folder.iterdir()):
                 self._create(root)
@@ -88,9 +91,10 @@ class Repository:
                 root = self.tree(commit)
                 found = root[folder] if root is not None and folder else root
                 self._last_folder = commit, folder, found if isinstance(found, pygit2.Tree) else None
-            tree = self._last_folder[2]
-            if tree is not None and isinstance(entry := tree[name], pygit2.Blob):
-                return str(entry.id)
+            if (tree := self._last_folder[2]) is not None:
+                entry = self._built[tree.id].get(name) if tree.id in self._built else tree[name]
+                if isinstance(entry, pygit2.Blob):
+                    return str(entry.id)
         return ""
 
     def differences(self, old: str, new: str) -> list[Touch]:
@@ -226,7 +230,7 @@ class Repository:
         return self._object(commit).peel(pygit2.Tree) if commit else None
 
     def write_tree(self, tree: pygit2.Tree | None, blobs: Mapping[str, str]) -> pygit2.Oid | None:
-        builder = self.git.TreeBuilder() if tree is None else self.git.TreeBuilder(tree)
+        builder = self._builder_from(tree)
         children: dict[str, dict[str, str]] = {}
         for path, blob in blobs.items():
             name, _, below = path.partition("/")
@@ -242,7 +246,17 @@ class Repository:
                 builder.insert(name, child, FileMode.TREE)
             elif isinstance(old, pygit2.Tree):
                 builder.remove(name)
-        return builder.write() if len(builder) else None
+        if not len(builder):
+            return None
+        written = builder.write()
+        if len(builder) >= _LARGE_TREE:
+            self._built = {written: builder}
+        return written
+
+    def _builder_from(self, tree: pygit2.Tree | None) -> pygit2.TreeBuilder:
+        if tree is None:
+            return self.git.TreeBuilder()
+        return self._built.pop(tree.id, None) or self.git.TreeBuilder(tree)
 
     def clear_stale_locks(self) -> None:
         """Remove the locks of killed processes. `index.lock` is never Morrow's, and never in its way."""

@@ -76,6 +76,7 @@ class Index:
         kinds: Collection[str] = (),
         exclude: Collection[str] = (),
         limit: int = 10,
+        by_meaning: bool = True,
     ) -> list[Hit]:
         """The best documents of `groups`, best first. `kinds` narrows them, and `exclude` lists keys."""
         names = sorted(set(groups))
@@ -86,7 +87,7 @@ class Index:
 
             self._searcher = Searcher(self._database, self._model)
         with self._noticing_damage():
-            return self._searcher.search(query, names, kinds, exclude, limit)
+            return self._searcher.search(query, names, kinds, exclude, limit, by_meaning=by_meaning)
 
     @contextmanager
     def lookup(self, groups: Iterable[str]) -> Iterator[Lookup]:

@@ -17,7 +17,7 @@ from morrow.timing import phase
 
 MAX_RESULTS = 1_000
 # A note says first what it is about, and a search takes longer with each word.
-_OPENING_CHARACTERS = 300
+_OPENING_CHARACTERS = 500
 # A search restarts embedding that a write's process did not finish, but not in a tight loop.
 _RETRY_EMBEDDING_SECONDS = 30
 
@@ -40,8 +40,8 @@ def search(
 
 @reading
 def closest_notes(context: Context, text: str, limit: int = 3) -> list[Found]:
-    """Notes that `text` may repeat or contradict."""
-    return search_in(context, text[:_OPENING_CHARACTERS], context.folders(), limit=limit)
+    """Notes that `text` may repeat or contradict. With so many words to go by, the model would add only time."""
+    return search_in(context, text[:_OPENING_CHARACTERS], context.folders(), limit=limit, by_meaning=False)
 
 
 def search_in(
@@ -52,6 +52,7 @@ def search_in(
     limit: int,
     kinds: Sequence[str] = (),
     exclude: Iterable[str] = (),
+    by_meaning: bool = True,
 ) -> list[Found]:
     catalog = context.storage.catalog
     index = notes_index(context)
@@ -59,7 +60,7 @@ def search_in(
         embed_soon(context, _RETRY_EMBEDDING_SECONDS)
     hidden = {*exclude, *withheld(context, folders)}
     with phase("rank"):
-        hits = index.search(query, folders, kinds=kinds, exclude=hidden, limit=limit)
+        hits = index.search(query, folders, kinds=kinds, exclude=hidden, limit=limit, by_meaning=by_meaning)
     return [Found(note, hit) for hit in hits if (note := catalog.listing(hit.key))]
 
 
