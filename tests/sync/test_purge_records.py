@@ -12,7 +12,9 @@ from morrow.model.errors import NotAllowed, Purged
 from morrow.model.times import parse_time
 from morrow.service.base.sync_link import LINK_FILE
 from morrow.service.sharing.purge.resume import finish_interrupted_purge
+from morrow.service.upkeep.backup import back_up
 from morrow.service.upkeep.repair import restart_history, restart_journal
+from morrow.service.upkeep.restore import restore
 from tests.sync.machines import Machine, objects_of, sync_all
 from tests.sync.test_purge_text import CLIENT, purge_note, purge_text
 from tests.world import git, names
@@ -40,6 +42,11 @@ def force_out_the_slip(world, remote):
 def as_the_first_release_left_it(machine):
     link = json.loads((machine.home / LINK_FILE).read_text())
     (machine.home / LINK_FILE).write_text(json.dumps(dict(list(link.items())[:8])))
+
+
+def lose_the_journal(world):
+    for file in world.home.glob("journal.db*"):
+        file.unlink()
 
 
 def test_a_forced_push_is_noticed_behind_a_new_purge(world, pair, remote):
@@ -120,10 +127,19 @@ def test_a_lost_journal_does_not_forget_a_purge(world, words):
     (store / "other.md").write_text("Stays")
     world.run("import", store)
     world.run("purge", *words, "--yes")
-    for file in world.home.glob("journal.db*"):
-        file.unlink()
+    lose_the_journal(world)
     assert "you purged it" in world.run("import", store).stderr
     assert not world.holds("anzibar")
+
+
+def test_a_backup_that_is_restored_for_a_lost_journal_does_not_bring_it_back(world, owner):
+    owner.remember(CLIENT, name="client")
+    back_up(owner.context(), backup := world.root / "backup.tar.gz")
+    purge_text(owner, CLIENT)
+    owner.close()
+    lose_the_journal(world)
+    restore(owner.context(), backup)
+    assert CLIENT not in objects_of(world.drive)
 
 
 def test_a_new_history_and_then_a_new_journal_do_not_forget_it_either(world, owner, agent):

@@ -190,6 +190,9 @@ def test_a_transcript_does_not_give_it_back(world, owner, agent, words):
     log.write_text(json.dumps(turn | {"timestamp": owner.context().now(), "message": message}) + "\n")
     assert "Wallaby" in world.run("sessions", "search", "migrate", env=AS_AGENT).stdout
     world.run("purge", *words, "--yes")
+    owner.close()
+    for file in world.home.glob("journal.db*") if words == ["client"] else ():
+        file.unlink()
     world.hook("PreCompact", transcript_path=str(log))
     given = [
         world.run("sessions", "search", "migrate", env=AS_AGENT).stdout,

@@ -29,12 +29,6 @@ def add(db: Connection, purge: "Purge") -> bool:
         return db.execute("INSERT OR IGNORE INTO purges VALUES (NULL, ?, ?, ?)", row).rowcount > 0
 
 
-def carry_over(source: Connection, target: Connection) -> None:
-    """Record in `target` each purge of `source` that it lacks, as still to be carried out."""
-    for purge in every(source):
-        add(target, purge)
-
-
 def set_stage(db: Connection, purge_id: str, stage: int) -> None:
     db.execute("UPDATE purges SET finished = ? WHERE id = ?", (stage, purge_id))
 

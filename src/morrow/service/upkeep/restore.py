@@ -15,9 +15,10 @@ from pygit2 import GitError
 from morrow.config.drives import DRIVES_FILE, read_rules, write_rules
 from morrow.config.settings import SETTINGS_FILE
 from morrow.database import is_sound
+from morrow.drive.purge_records import carried_purges
 from morrow.drive.repository import Repository
 from morrow.drive.worktree import WorkTree
-from morrow.journal import imports, purges, state
+from morrow.journal import dreams, imports, purges, state
 from morrow.journal.schema import open_journal
 from morrow.model.errors import Damaged, MorrowError
 from morrow.model.times import local_day
@@ -66,7 +67,7 @@ def _replace_home(storage: Storage, backup: Path, kept: Path) -> None:
     """Put a backup's files in a home. The journal is copied into its file, which a running server may have open."""
     kept.mkdir(parents=True, exist_ok=True)
     has_journal = storage.journal_path.exists() and is_sound(lambda: storage.journal)
-    _carry_over(storage if has_journal else None, backup)
+    _carry_over(storage, backup, has_journal=has_journal)
     storage.close()
     if has_journal:
         copy_database(storage.journal_path, kept / JOURNAL)
@@ -79,20 +80,23 @@ def _replace_home(storage: Storage, backup: Path, kept: Path) -> None:
         copy_database(backup / JOURNAL, storage.journal_path)
 
 
-def _carry_over(replaced: Storage | None, backup: Path) -> None:
+def _carry_over(replaced: Storage, backup: Path, *, has_journal: bool) -> None:
     """Tell the backup's journal what must outlast a restore: the purges since, and what is being rolled back."""
     rolled_back: dict[str, str] = {}
     with closing(open_journal(backup / JOURNAL)) as journal:
         # The backup may be restored beside its original, and two machines cannot share an id.
-        # The backup may be restored beside its original, and two machines cannot share an id.
         state.drop_machine(journal)
         imports.clear_stamps(journal)
-        if replaced:
-            purges.carry_over(replaced.journal, journal)
-            with suppress(MorrowError, GitError):
-                if head := replaced.worktree.head():
-                    changes = replaced.repository.differences(WorkTree(backup / "drive").head(), head)
-                    rolled_back = {touch.path: touch.after for touch in changes}
+        since = purges.every(replaced.journal) if has_journal else []
+        with suppress(MorrowError, GitError, KeyError, ValueError):
+            if head := replaced.worktree.head():
+                carried = carried_purges(replaced.repository, head)
+                since += carried.purges
+                dreams.put_marks(journal, carried.marks)
+                changes = replaced.repository.differences(WorkTree(backup / "drive").head(), head)
+                rolled_back = {touch.path: touch.after for touch in changes}
+        for purge in since:
+            purges.add(journal, purge)
         state.put(journal, state.RESTORED, json.dumps(rolled_back))
 
 

@@ -132,28 +132,35 @@ def _cut_names(notes: Iterable[Note], text: PurgedText) -> Iterator[str]:
 
 def _own_lines(context: Context, paths: list[str], versions: Iterable[Note]) -> tuple[list[str], list[str]]:
     """The lines that give the note away and stand in no other; and the names of notes that repeat any."""
-    lines: dict[str, str] = {}
+    lines: dict[str, None] = {}
     for note in versions:
-        shortest = min(_TELLING_LINE, max(len(note.body.strip(_MARKUP)), _TELLING_BODY))
+        shortest = min(_TELLING_LINE, max(len(one_line(note.body).strip(_MARKUP)), _TELLING_BODY))
         body = note.body.split("\n")
         if all(len(line.strip(_MARKUP)) < shortest for line in body):
             body = [one_line(note.body)[:LONGEST_TEXT]]
         said = [*body, note.description, *(source.quote for source in note.sources)]
         bare = (one_line(line).strip(_MARKUP) for line in said)
-        lines |= {line: line.lower() for line in bare if len(line) >= shortest}
+        lines |= dict.fromkeys(line for line in bare if len(line) >= shortest)
         if len(lines) >= _MOST_LINES:
             break
-    others = {
-        path: one_line(text.lower())
-        for path, text in context.storage.catalog.texts_holding("")
-        if path not in paths
-    }
-    holders = {
-        line: [path for path, text in others.items() if lowered in text]
-        for line, lowered in list(lines.items())[:_MOST_LINES]
-    }
+    others = ((path, text) for path, text in context.storage.catalog.texts_holding("") if path not in paths)
+    holders = _holders(list(lines)[:_MOST_LINES], others)
     repeated_in = sorted({name_of(path) for found in holders.values() for path in found})
     return [line for line, found in holders.items() if not found], repeated_in
+
+
+def _holders(lines: list[str], texts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """For each line, the paths of the texts that hold it."""
+    holders: dict[str, list[str]] = {line: [] for line in lines}
+    # A text that holds a line has its inner words as words of its own, which is quicker to rule out.
+    wanted = [(line, set(line.lower().split()[1:-1])) for line in lines]
+    for path, text in texts:
+        words = text.lower().split()
+        vocabulary, folded = set(words), " ".join(words)
+        for line, inner_words in wanted:
+            if inner_words <= vocabulary and line.lower() in folded:
+                holders[line].append(path)
+    return holders
 
 
 def _meant_by(context: Context, name: str, folders: list[str]) -> list[str]:
