@@ -98,16 +98,19 @@ def commit(
 
 def record_commits(storage: Storage, head: str) -> list[Touch]:
     """Record Morrow's commits up to `head` that the journal lacks. Return what the last one changed."""
+    if not head:
+        return []
+    from morrow.drive.replay import steps
+
     repository, journal = storage.repository, storage.journal
     touches: list[Touch] = []
-    for found in repository.commits(head, since=state.get(journal, state.HEAD)) if head else ():
+    for found, _, changed in steps(repository, head, since=state.get(journal, state.HEAD)):
         read = read_message(found.message, found.time, state.machine(journal))
         # An amended or cherry-picked commit repeats a known id, and is someone else's work.
         if read and not operations.get(journal, read[0].id):
             operation, base = read
-            touches = repository.differences(
-                "" if operation.kind == "start" else base or found.parent, found.id
-            )
+            start = "" if operation.kind == "start" else base or found.parent
+            touches = changed if start == found.parent else repository.differences(start, found.id)
             _record(storage, operation, found.id, touches)
     return touches
 
