@@ -73,7 +73,10 @@ def checkout(context: Context, done: bool) -> None:
     else:
         _save_checkout(context, root)
         if unsaved := checkouts.close_checkout(root):
-            raise MorrowError(f"The checkout is kept, for its unsaved edits: {some_of(unsaved)}.")
+            raise MorrowError(
+                f"The checkout is kept, for its unsaved edits: {some_of(unsaved)}.",
+                hint="Move that text into a note, or delete it, and run this again.",
+            )
 
 
 @click.group("drive", invoke_without_command=True)
