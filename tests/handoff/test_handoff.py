@@ -191,7 +191,7 @@ def test_only_a_failure_at_the_end_makes_a_job_unfinished(world, later_steps, is
     "denial",
     [
         "The user doesn't want to proceed with this tool use.",
-        "PreToolUse:Bash hook error: <morrow-memory>\nNot run yet: the user has a rule.\n</morrow-memory>",
+        "Script error:\nCommand blocked: <morrow-memory>\nNot run yet: the user has a rule.\n</morrow-memory>",
     ],
 )
 def test_a_command_that_never_ran_has_not_failed(world, denial):
@@ -201,6 +201,13 @@ def test_a_command_that_never_ran_has_not_failed(world, denial):
     )
     items = world.json("handoff", "show")["items"]
     assert [item["text"] for item in items if item["section"] == "failing"] == ["cargo test → 1 failed"]
+
+
+@pytest.mark.parametrize("ending", ["Exit Code: 2", "<shellId: 0 completed with exit code 2>"])
+def test_a_failure_is_told_by_its_output_rather_than_the_hosts_last_line(world, ending):
+    path = claude_transcript(world, GOAL, shell("make db", error=f"No rule for db\n{ending}"))
+    fire(world, "Stop", transcript_path=path)
+    assert world.json("handoff", "show")["items"][-1]["text"] == "make db → No rule for db"
 
 
 @pytest.mark.parametrize("asked", ["continue", "Please pick up where Claude left off", "continue the job"])

@@ -269,6 +269,14 @@ def test_copilot_refusal_is_the_humans_only_if_the_host_marks_it(tmp_path, code,
     assert said(read(write(tmp_path / "events.jsonl", lines))[0]) == words
 
 
+def test_gemini_output_holds_nothing_that_a_hook_added(tmp_path):
+    output = f"<untrusted_context>\n1 failed\n</untrusted_context>\n\n<hook_context>{MEMORY}</hook_context>"
+    result = [{"functionResponse": {"response": {"output": output}}}]
+    call = {"id": "t", "name": "run_shell_command", "status": "success", "result": result}
+    lines = [gemini_header(), gemini("m", "gemini", "", toolCalls=[call])]
+    assert said(read(write(tmp_path / "s.jsonl", lines))[0], "tool") == ["1 failed"]
+
+
 def test_gemini_call_that_the_human_denied_is_a_refusal(tmp_path):
     denial = "[Operation Cancelled] Reason: User denied execution."
     call = {"id": "t", "name": "run_shell_command", "status": "cancelled", "resultDisplay": denial}

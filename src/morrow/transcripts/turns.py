@@ -26,7 +26,7 @@ _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 _MEMORY_TOOL = re.compile(r"(?:^|[_.])(?:morrow[_.]|memory_(?:save|propose|search|list|read|delete)$)")
 _MEMORY_FOLDER = re.compile(r"\.morrow[/\\]")
 # How a guard or a hold begins its reason, after the host's own words on the denial.
-_STOPPED_BY_RULE = re.compile(r".{0,200}morrow-memory(?:>|&gt;)\s+Not run\b")
+_STOPPED_BY_RULE = re.compile(r"(?s).{0,200}morrow-memory(?:>|&gt;)\s+Not run\b")
 _BEFORE_PROGRAM = re.compile(
     r"-.*|\w+=.*|[\d.]+[sm]?|uvx?|pipx|poetry|tool|run|python[\d.]*|(?:ba|z)?sh|env|exec|sudo|nice|time(?:out)?"
     r"|xargs|if|then|else|do|!|\{"

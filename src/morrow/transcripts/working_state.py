@@ -24,6 +24,7 @@ _DECISION = re.compile(
 _NEXT = re.compile(r"(?i)\b(?:next|remain(?:s|ing)|to-?do|still (?:needs?|ha(?:s|ve) to|to do)|left to)\b")
 _LIST_ITEM = re.compile(r"\s*(?:[-*]|\d{1,2}[.)])\s+")
 _ERROR = re.compile(r"(?i)error|fail|fatal|not found|no such|denied")
+_EXIT_CODE = re.compile(r"(?i)exit code:? -?\d+>?$")
 _ASSENT = re.compile(
     r"(?i)(?:y|yes|ok(?:ay)?|go(?: on| ahead)?|continue|proceed|thanks?(?: you)?|hi|hello)[.! ]*"
 )
@@ -119,7 +120,8 @@ def _next_steps(number: int, turn: Turn) -> list[tuple[int, str]]:
 
 def _failure(turn: Turn) -> str:
     lines = [line.strip() for line in turn.text.split("\n") if line.strip()]
-    telling = list(filter(_ERROR.search, lines)) or lines or [""]
+    output = [line for line in lines if not _EXIT_CODE.search(line)]
+    telling = list(filter(_ERROR.search, lines)) or output or lines or [""]
     return f"{cut(turn.command, LINE_BYTES // 2)} → {telling[-1]}"
 
 

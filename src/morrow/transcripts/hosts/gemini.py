@@ -30,7 +30,7 @@ _HEADER_FIELD = re.compile(r'"(sessionId|projectHash|startTime|kind)"\s*:\s*"([^
 _SUBAGENT_AT_END = re.compile(rb'"kind"\s*:\s*"subagent"[^\[\]{}]*\}\s*\Z')
 _MESSAGES = re.compile(r'"messages"\s*:')
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
-_WRAPPER = re.compile(r"</?untrusted_context>|^Process Group PGID: .*", re.MULTILINE)
+_WRAPPER = re.compile(r"</?(?:untrusted|hook)_context>|^Process Group PGID: .*", re.MULTILINE)
 _REPLAY_TIME = timedelta(seconds=1)
 
 
