@@ -7,6 +7,7 @@ import os
 import pytest
 
 from tests.sync.story import Story
+from tests.world import git
 
 SEEDS = range(*map(int, os.environ.get("STORIES", "0:2").split(":")))
 ROUNDS = 2
@@ -16,6 +17,7 @@ STEPS_A_ROUND = 60
 @pytest.mark.parametrize("seed", SEEDS)
 def test_three_machines_keep_every_promise(world, machines, remote, monkeypatch, seed):
     projects = [world.repository(name, f"https://example.org/acme/{name}") for name in ("store", "blog")]
+    git(remote, "config", "receive.advertiseAtomic", seed % 2 == 0)
     three = machines(3)
     for machine in three:
         machine.configure(embedding_model="none")
