@@ -24,6 +24,12 @@ from morrow.safety.secrets import Scanner
 Scanner(cache=pathlib.Path(sys.argv[1])).find(sys.argv[2]), flags(sys.argv[2])
 print(time.process_time() - start)
 """
+SENTENCES = Path(__file__).with_name("password_sentences.txt")
+PASSWORDS = {
+    "strong": ["Vq7!" + "mzKp2x", "Gr33n#" + "Teapot"],
+    "word and number": ["falcon" + "77", "Winter" + "2019"],
+    "plain word": ["pine" + "apple", "dragon" + "fruit"],
+}
 HOSTILE = [
     *(
         "a",
@@ -46,6 +52,8 @@ HOSTILE = [
         "login: a/",
         "QUFB",
         "pw:",
+        "admin/",
+        "use password abc ",
         "|pw|pw|\n",
         "passwords\n",
         "name=pw ",
@@ -75,6 +83,22 @@ def count_alarms(scanner, label, texts, show):
             print(f"  {reasons} in {text[:60]!r}")
 
 
+def count_passwords(scanner, show):
+    """Sentences that the rules were not tuned on, each with every password of its kind."""
+    lines = SENTENCES.read_text(encoding="utf-8").splitlines()
+    sentences = [line.replace("\\n", "\n") for line in lines if line and not line.startswith("#")]
+    holding = [sentence for sentence in sentences if "§" in sentence]
+    for kind, passwords in PASSWORDS.items():
+        tried = [
+            (sentence.replace("§", password), password) for sentence in holding for password in passwords
+        ]
+        missed = [text for text, password in tried if password in scanner.mask(text)]
+        print(f"passwords, {kind}: found {len(tried) - len(missed)} of {len(tried)}")
+        for text in missed if show else ():
+            print(f"  missed {text!r}")
+    count_alarms(scanner, "sentences about passwords", [text for text in sentences if "§" not in text], show)
+
+
 def time_cold(cache, label, text):
     command = [sys.executable, "-c", COLD, cache, text]
     best = min(float(subprocess.check_output(command)) for _ in range(5))
@@ -94,6 +118,7 @@ def main():
         bodies = [note.split("\n---\n", 1)[-1] for note in notes]
         print(f"bodies that need the rule set: {sum(map(could_match, bodies))}")
         count_alarms(scanner, "prompts", turns, options.show)
+        count_passwords(scanner, options.show)
         times = [cpu_seconds(screen, scanner, note) for note in notes]
         median, rate = statistics.median(times) * 1000, len(notes) / sum(times)
         print(f"warm find and flags: median {median:.2f} ms a note, {rate:.0f} a second")

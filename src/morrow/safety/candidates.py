@@ -94,7 +94,19 @@ def unmistakable(candidate: Suspect) -> bool:
 def alone(candidate: Suspect) -> bool:
     """A whole cell or value under the name of a password. Several words joined by dashes are a passphrase."""
     is_passphrase = re.fullmatch(r"[a-z]{3,}(?:-[a-z]{3,}){3,}|\d{6,}", candidate.text)
-    return chosen(candidate) or bool(is_passphrase and values.could_be_chosen(candidate.text))
+    is_word = candidate.text.islower() and values.is_odd_word(candidate.text)
+    return chosen(candidate) or is_word or bool(is_passphrase and values.could_be_chosen(candidate.text))
+
+
+def word_or_chosen(candidate: Suspect) -> bool:
+    """Where the words on both sides say that a password stands between them, so a plain word counts too."""
+    return values.is_odd_word(candidate.text) or clearly_chosen(candidate)
+
+
+def strong(candidate: Suspect) -> bool:
+    """Where nothing says "password", so it must have all that a sign-up form asks for."""
+    has_all = all(re.search(kind, candidate.text) for kind in ("[a-z]", "[A-Z]", r"\d", "[!#$%&*@^]"))
+    return has_all and unmistakable(candidate)
 
 
 def stated(candidate: Suspect) -> bool:
@@ -110,6 +122,11 @@ def assigned(candidate: Suspect) -> bool:
     text = candidate.text
     is_plain = candidate.quote in {'"', "'"} or text.isdigit() or (text.islower() and not candidate.quote)
     return " " not in text and (stated(candidate) if is_plain else chosen(candidate))
+
+
+def argument(candidate: Suspect) -> bool:
+    """After a program's option for a password, where the command may go on."""
+    return assigned(candidate) or (candidate.text.islower() and values.is_odd_word(candidate.text))
 
 
 def number(candidate: Suspect) -> bool:

@@ -22,13 +22,17 @@ class SecretSpan(NamedTuple):
 
 
 class SecretPattern(NamedTuple):
-    """`lead` matches up to where a value starts, in lower-case text unless the rule is `cased`."""
+    """`lead` matches up to where a value starts, in lower-case text unless the rule is `cased`.
+
+    A rule that is `in_line` reads only the lines of its cues, which pays where those are common words.
+    """
 
     cues: tuple[str, ...]
     lead: str
     accepts: Callable[[Suspect], bool]
     cased: bool = False
     ends_at: str = ""
+    in_line: bool = False
 
 
 _SETS = r"[\"'`*\]]{0,3}[ \t]{0,20}(?::=|=>|[:=：](?![=:]))(?:\*\*(?= ))?[ \t]{0,20}"
@@ -113,7 +117,7 @@ _PASSWORDS = (
     ),
     SecretPattern(
         ("admin:", "root:", "admin / ", "root / "),
-        r"(?<![^\s\"'`(*])(?:admin|root)(?::(?!:)| / )(?=[^\s:/@=]{8,80}(?!\S))",
+        r"(?<![^\s\"'`(*])(?:admin|root)(?::(?!:)| / )(?=[^\s:/@=]{7,80}(?!\S))",
         candidates.unmistakable,
     ),
     SecretPattern(
@@ -140,6 +144,98 @@ _PASSWORDS = (
         r"|convertto-securestring (?:-string )?(?=[\"'])",
         candidates.chosen,
     ),
+)
+
+# In a sentence, a plain word is a value only if its clause ends with it.
+_ENDS_CLAUSE = (
+    r"(?=[^\s,;)]{6,64}(?:[,;)]|(?<=\.) |\r?\n|$| [(—–-]| (?:and|but|so|for|on|if|now|btw|until|when"
+    r"|to (?:log|sign|see|get|open|connect)|yesterday|today|last|again|instead|too)\b))"
+)
+_ACCOUNTS = (
+    "admin",
+    "root",
+    "user",
+    "test",
+    "demo",
+    "guest",
+    "deploy",
+    "dev",
+    "qa",
+    "app",
+    "postgres",
+    "ubuntu",
+)
+_EMAIL = r"[\w.+-]{1,64}@[\w.-]{1,64}\.[a-z]{2,12}"
+_ACCOUNT = rf"[\"'`]?(?:(?:{'|'.join(_ACCOUNTS)})\w{{0,12}}|{_EMAIL})[\"'`]?"
+_SHORT_LABEL = r"(?<![\w/-])(?:pass|pw|p/w|pasword|passwrod)"
+_STARTS_WORD = r"(?<![^\s\"'`(*])"
+_IN_SENTENCES = (
+    SecretPattern(
+        ("passw", "passphrase", "pw "),
+        rf"(?:pass(?:word|wd|phrase)|(?<!\w)pw)(?:{_OF}??{_IS}|:\*\* |\*\*: )(?!`\w*_){_ENDS_CLAUSE}"
+        rf"|(?:set|changed?|rotated?|updated?) (?:\S{{1,30}} ){{0,4}}password{_OF}?? to {_ENDS_CLAUSE}"
+        r"|(?:(?:use|try|with(?: the)?) |@\S{1,64}, |(?:user(?:name)?|login|as):? (?!and |or )\S{1,64},? "
+        rf"(?:and |/ |with )?)password {_ENDS_CLAUSE}"
+        rf"|password,? (?:just )?(?:type|enter|it's|which is) (?:in )?{_ENDS_CLAUSE}"
+        r"|use (?=\S{6,64} (?:as|for) the password(?! [a-z]{4}))"
+        r"|(?:^|(?<=[\n:])|(?<=[.:,] ))(?=\S{6,64} is (?:the|my|our) (?:[\w-]{1,20} )?password(?:[.,\n]|$| for ))",
+        candidates.word_or_chosen,
+    ),
+    SecretPattern(
+        ("password:",),
+        r"(?:Password|[a-z] password): (?=[A-Z][a-z]+\.?(?:\r?\n|$))",
+        candidates.word_or_chosen,
+        cased=True,
+    ),
+    SecretPattern(
+        ("pass:", "pass=", "pass is", "p/w", "pasword", "passwrod"),
+        rf"(?:(?m:^)[ *-]{{0,8}}|(?:user(?:name)?|login)[:=]? ?\S{{1,64}}\s{{1,3}}|(?:the|my|db|root|admin|wifi) )"
+        rf"{_SHORT_LABEL}(?:: ?|=| is ){_ENDS_CLAUSE}",
+        candidates.word_or_chosen,
+    ),
+    SecretPattern(
+        ("password",),
+        r"password, (?=\S{6,64},)|(?<!\S)(?=\S{6,64} (?:should |will )?works? (?:as|for) the password)"
+        r"|(?:enter|type|use|try) (?=\S{6,64} (?:as|for|at|when|if) (?:[\w']{1,12} ){0,5}password\b(?! [a-z]{4}))",
+        candidates.unmistakable,
+    ),
+    SecretPattern(
+        ("creds", "credentials", "login", "log in", "sign in", "account:"),
+        rf"(?:(?:creds|credentials|log ?in|sign in){_OF}??(?::| is| are| with| as| using)|account:)[ *]{{1,4}}"
+        rf"{_ACCOUNT}(?: / |[/:]){_ENDS_CLAUSE}"
+        rf"|(?:creds|credentials){_OF}??(?::| are) [\w.@-]{{1,64}}:{_ENDS_CLAUSE}"
+        rf"|{_STARTS_WORD}{_ACCOUNT}(?: / |:)(?=\S{{6,64}} (?:is|are) (?:the|my|our) (?:login|creds|credentials)\b)",
+        candidates.word_or_chosen,
+    ),
+    SecretPattern(
+        ("basic auth", " auth: ", "authenticate ", "u/p", "l/p", " p:"),
+        rf"(?: auth|authenticate|(?<!\w)[ul]/p){_OF}??(?::| is| with| as| using)? {_USER}(?: / |[/:])"
+        r"|(?<!\w)u: ?\S{1,64} p: ?",
+        candidates.unmistakable,
+    ),
+    SecretPattern(
+        (
+            "protected with",
+            "encrypted with",
+            "unlock",
+            *(f"{name}{mark}" for name in _ACCOUNTS for mark in (":", "/", " / ")),
+        ),
+        rf"(?:(?:protected|encrypted) with |unlocks?(?: \S{{1,30}}){{0,4}} with |{_STARTS_WORD}{_ACCOUNT}(?: / |[/:]))"
+        r"(?=[^\s/]{8,64}(?!\S))(?!\S{1,64}@[\w-]{1,64}[.:(])",
+        candidates.strong,
+    ),
+    SecretPattern(
+        tuple(
+            f".{domain}{mark}"
+            for domain in ("com", "org", "net", "io", "dev", "test", "local")
+            for mark in (":", " / ")
+        ),
+        rf"{_STARTS_WORD}{_EMAIL}(?: / |:)(?=[^\s/]{{6,64}}(?!\S))",
+        candidates.unmistakable,
+    ),
+)
+_PASSPHRASE = (
+    rf"pass(?:word|phrase){_OF}??(?:{_IS}|: )((?:[a-z]{{3,12}} ){{3,7}}[a-z]{{3,12}})(?=[.,;)\"]|\r?\n|$)"
 )
 
 _URLS = (
@@ -194,11 +290,12 @@ _COMMANDS = (
     SecretPattern(
         ("-pass", "storepass", "keypass"), r"-(?:store|key|-)?pass(?:word|wd|phrase)? +", candidates.assigned
     ),
+    SecretPattern(("--password ",), r"(?:-u|--user(?:name)?)[ =]?\S{1,64} --password +", candidates.argument),
     SecretPattern(
         (" login ", "mongo", "redis-cli", "sqlcmd", "ldap", "zip ", "mosquitto"),
         rf"(?:(?: login|mongo\w{{0,10}}){_OPTIONS}-p|redis-cli{_OPTIONS}-a"
         rf"|(?:sqlcmd|zip|mosquitto_\w{{3}}){_OPTIONS}-P|ldap\w{{1,10}}{_OPTIONS}-w) +",
-        candidates.assigned,
+        candidates.argument,
         cased=True,
     ),
     SecretPattern(
@@ -249,24 +346,28 @@ _KEYS = (
         rf"(?:{_TOKEN}|credentials?|{_API_KEY}){_STAGE}(?:{_SETS}|{_SAYS})|api[ _-]?key |_{_KEY}=",
         candidates.generated,
         ends_at="&",
+        in_line=True,
     ),
     SecretPattern(
         _KEY_CUES,
         rf"(?:{_TOKEN}|{_API_KEY}){_STAGE}(?:=|{_SETS}(?=[\"']))",
         candidates.generated_or_chosen,
         ends_at="&",
+        in_line=True,
     ),
     SecretPattern(
         ("key", "token", "secret"),
         rf"(?:{_KEY}|{_TOKEN})(?:{_SETS}|{_SAYS}| to | \| | |>)",
         candidates.generated_and_no_identifier,
         ends_at="&",
+        in_line=True,
     ),
     SecretPattern(
         ("sig=", "signature=", "session=", "sessionid", *(f"auth{mark}" for mark in ":=： \t\"'`*]")),
         rf"sig(?:nature)?=|session(?:id)?=|auth{_SETS}",
         candidates.generated_and_no_identifier,
         ends_at="&",
+        in_line=True,
     ),
     SecretPattern(("/webhooks/", ":aa"), r"/webhooks/\d{15,22}/|\d{8}:(?=aa[\w-]{33})", candidates.generated),
     SecretPattern(
@@ -277,7 +378,7 @@ _KEYS = (
 _RULES = {
     "password in a URL": _URLS,
     "password in a command": _COMMANDS,
-    "password": _PASSWORDS,
+    "password": (*_PASSWORDS, *(rule._replace(in_line=True) for rule in _IN_SENTENCES)),
     "password in a credentials file": _FILES,
     "key or token": _KEYS,
 }
@@ -320,8 +421,14 @@ def find_by_rules(text: str) -> Iterator[SecretSpan]:
             if not cued.isdisjoint(rule.cues):
                 lead = re.compile(rule.lead)
                 searched = text if rule.cased else lowered
-                leads = (m for span in places.spans_around(rule.cues) for m in lead.finditer(searched, *span))
+                spans = (places.lines_around if rule.in_line else places.spans_around)(rule.cues)
+                leads = (m for span in spans for m in lead.finditer(searched, *span))
                 yield from (SecretSpan(*span, kind) for span in _apply(rule, text, leads))
+    for span in places.lines_around(("passw", "passphrase")):
+        phrases = re.compile(_PASSPHRASE).finditer(lowered, *span)
+        yield from (
+            SecretSpan(*m.span(1), "passphrase") for m in phrases if values.are_odd_words(m[1].split())
+        )
     if "@" in text:
         yield from (SecretSpan(*span, "password in a connection string") for span in before_hosts(text))
     if ":$" in text or ":{SHA}" in text:

@@ -51,6 +51,23 @@ _STATE = (
 )
 
 
+# What stands beside the word "password" when it is the subject: ways to sign in, parts of a form, kinds of trouble.
+_TOPIC = (
+    r"(?:\w+(?:ment|ness|ity|ance|ence|case|name|ward|less|ful|ate|ete|ize|ise|trie|tie)|google|github|gitlab|facebook|microsoft"
+    r"|twitter|discord|passkey|doppler|email|address|field|input|textbox|prompt|dialog|screen|button|option|column"
+    r"|header|helper|manager|method|policy|policies|rule|length|change|reset|recovery|expiry|check|error|failure|issue"
+    r"|problem|attempt|support|value|variable|argument|parameter|setting|dashboard|hashe?|digest|cookie|session|secret"
+    r"|profile|format|source|store|entry|second|minute|month|letter|digit|character|symbol|garbage|nonsense|overkill"
+    r"|instead|either|neither|another|because|before|after|without|within|through|though|unless|except|please|should"
+    r"|cannot|maybe|anyway|anymore|already|rather|almost|little|whatever|whichever|together"
+    r"|storage|public|absent|unsure)s?"
+)
+_GRAMMAR = (
+    r"the|and|but|not|for|per|via|from|with|into|onto|when|that|this|than|then|are|was|has|have|all|any|each|every"
+    r"|too|very|now|just|also|same|set|kept|sent|read|held|long|must|can|will|you|our|its|their|over|under|out|see|ask"
+)
+
+
 def is_stand_in(value: str) -> bool:
     """A reference, a placeholder or a stock word: it shows where a secret goes and is not one."""
     folded = value.lower()
@@ -95,6 +112,18 @@ def could_be_chosen(value: str) -> bool:
     if len(value) < 6 or re.fullmatch(f"{_JARGON}|{_STATE}", value.lower()) or "passw" in value.lower():
         return looks_chosen(value)
     return looks_chosen(value) or (bool(re.fullmatch(r"[A-Za-z0-9 !-]+", value)) and is_literal(value))
+
+
+def is_odd_word(value: str) -> bool:
+    """A plain word that has no business in a sentence about passwords, and so is one."""
+    is_word = re.fullmatch(r"[A-Za-z][a-z]+", value) and not re.fullmatch(_TOPIC, value.lower())
+    return bool(is_word) and could_be_chosen(value)
+
+
+def are_odd_words(words: list[str]) -> bool:
+    """Words in a row that make no sentence, as a passphrase's do. The best-known one starts with "correct"."""
+    is_prose = re.compile(f"{_GRAMMAR}|{_TOPIC}|{_STATE}").fullmatch
+    return not any(is_prose(word) for word in words if word != "correct")
 
 
 def is_identifier(value: str) -> bool:
