@@ -157,7 +157,7 @@ def test_a_sync_tells_only_of_what_it_did_to_the_owners_notes(world, pair, remot
     purge_text(one.owner, CLIENT)
     assert one.sync().purges == two.sync().purges == 1
     fresh = Machine(world, "fresh")
-    assert fresh.run("sync", "--remote", remote).stdout.endswith(": received 2 notes\n")
+    assert fresh.run("sync", "--remote", remote).stdout.endswith(": received changes to 2 notes\n")
     fresh.owner.close()
 
 

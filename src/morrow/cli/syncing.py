@@ -41,7 +41,7 @@ def sync_command(context: Context, remote: str | None, leave: bool) -> None:
         context.progress.was_settled = True
         if not output.emitted(asdict(report)):
             happened = {
-                f"received {counted(report.received, 'note')}": report.received,
+                f"received changes to {counted(report.received, 'note')}": report.received,
                 "sent your changes": report.pushed,
                 "carried out a purge": report.purges,
             }
