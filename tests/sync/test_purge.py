@@ -138,6 +138,8 @@ def test_importing_again_does_not_bring_back_what_was_purged(world, words):
     world.run("import", store)
     world.run("purge", *words, "--yes")
     assert "you purged it" in world.run("import", store).stderr
+    (store / "other.md").unlink()
+    assert "you purged it" in world.run("import", store).stderr
     assert not world.holds(PRIVATE)
 
 

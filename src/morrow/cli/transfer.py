@@ -48,15 +48,7 @@ def import_command(context: Context, path: Path | None, scope: str | None, yes: 
     if stores:
         show_report(report)
     output.emitted(asdict(report))
-    read = (
-        report.imported,
-        report.unchanged,
-        report.waiting,
-        report.conflicts,
-        report.forgotten,
-        report.removed,
-    )
-    if path and not any(read):
+    if path and not report.has_read_any:
         raise NotFound("No note could be read there.", hint="Notes are UTF-8 Markdown files that end in .md.")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from morrow.formats.note import parse_note, revise
 from morrow.journal import lessons, operations, proposals
-from morrow.model.change import Change, Edit, change_of
+from morrow.model.change import Actor, Change, Edit, change_of
 from morrow.model.errors import InvalidInput, SecretRefused
 from morrow.model.layout import folder_of, name_of, note_path
 from morrow.model.names import safe_name
@@ -128,7 +128,7 @@ def _bring_in(
         case Refuse(error):
             report.skipped.append((note.name, error.message))
         case Wait() as decision:
-            queue(context, decision)
+            queue(context, decision, by=Actor("agent", "chanto"))
             report.proposed.append(note.name)
         case Apply() as decision:
             report.imported.append(note.name)

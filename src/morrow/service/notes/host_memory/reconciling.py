@@ -35,7 +35,7 @@ from morrow.service.base.lookup import load_note
 from morrow.service.notes.host_memory import incoming
 from morrow.service.notes.host_memory.copies import Fate, fate_of
 from morrow.service.notes.host_memory.private_writes import PrivateWrites
-from morrow.service.notes.host_memory.report import ImportReport
+from morrow.service.notes.host_memory.report import PURGED, ImportReport
 from morrow.service.notes.host_memory.unrecorded_imports import UnrecordedImports
 from morrow.service.write.door import Apply, Refuse, Wait, decide
 from morrow.service.write.policy import FLAGGED, Writer
@@ -56,7 +56,6 @@ _WAITS_BY_FATE: dict[Fate, str] = {
     "rejected": _TURNED_DOWN,
     "waiting": "an earlier version of it waits",
 }
-PURGED = "you purged it, or a string in it"
 
 
 @dataclass

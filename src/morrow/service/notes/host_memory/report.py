@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+PURGED = "you purged it, or a string in it"
+
 
 @dataclass
 class ImportReport:
@@ -20,3 +22,8 @@ class ImportReport:
     removed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def has_read_any(self) -> bool:
+        outcomes = (self.imported, self.unchanged, self.waiting, self.conflicts, self.forgotten, self.removed)
+        return any(outcomes) or any(reason == PURGED for _, reason in self.skipped)

@@ -7,8 +7,8 @@ from morrow.model.history import new_id
 from morrow.model.hosts import HOSTS
 from morrow.model.words import counted, some_of
 from morrow.service.base.context import Context
-from morrow.service.notes.host_memory.reconciling import PURGED, Reconciler
-from morrow.service.notes.host_memory.report import ImportReport
+from morrow.service.notes.host_memory.reconciling import Reconciler
+from morrow.service.notes.host_memory.report import PURGED, ImportReport
 from morrow.service.write.commit import commit
 from morrow.service.write.receipts import keep_receipt
 from morrow.service.write.use_case import writing
