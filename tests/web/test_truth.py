@@ -65,6 +65,16 @@ def test_sync_over_http_with_a_login_is_followed_to_its_conflicts(world, page, o
     assert offered.endswith(owner.show("staging").body)
 
 
+def test_the_choice_between_two_notes_names_the_one_that_stays(page, owner):
+    owner.remember("Use pnpm, not npm", name="pnpm")
+    owner.remember("Use bun instead of pnpm", name="bun")
+    go(page, "Inbox")
+    expect(button(card(page, "bun"), "Keep both")).to_be_visible()
+    click(card(page, "bun"), "Keep only bun")
+    expect(last_receipt(page)).to_contain_text("Approved")
+    assert names(owner.list()) == ["bun"]
+
+
 def test_a_tab_says_when_morrow_ui_has_ended_and_its_draft_waits_in_the_next(world, browser, owner):
     owner.remember("Deploy on Tuesday", name="deploys")
     words = ["ui", "--no-open", "--json"]

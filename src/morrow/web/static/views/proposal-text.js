@@ -10,7 +10,9 @@ const MOST_SOURCES = 3;
 export const waits = ({ status }) => ["pending", "stale"].includes(status);
 
 /** The words on the buttons that reject and approve a conflict. */
-export function conflictChoices({ sides, edits: [{ revision, deletes }] }) {
+export function conflictChoices({ sides, edits }) {
+  const [{ revision, deletes, address }] = edits;
+  if (edits.length > 1) return [edits.length > 2 ? "Keep all" : "Keep both", `Keep only ${address.name}`];
   const [stays, other] = sides.map(({ machine, here }) => `${here ? "this machine" : machine}’s`);
   const isNamed = stays !== other;
   return [
