@@ -6,6 +6,7 @@ import pytest
 
 from morrow import Memory
 from morrow.model.errors import Damaged
+from morrow.service.sharing.drives import add_drive
 from morrow.service.sharing.sync.run import sync
 from morrow.service.upkeep.backup import back_up
 from morrow.service.upkeep.restore import restore
@@ -78,6 +79,7 @@ def test_a_named_drive_comes_back_with_its_rule_and_settings(world, archive, fro
 
 
 def test_a_named_drive_that_lost_its_journal_is_still_backed_up(world, owner, archive):
+    add_drive(owner.context(), "work")
     with Memory(home=world.home / "drives/work") as work:
         work.remember("Invoices round half-even", name="invoices")
     (world.home / "drives/work/journal.db").unlink()

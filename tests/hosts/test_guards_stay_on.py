@@ -114,19 +114,22 @@ def test_guard_holds_when_the_drive_is_gone(world):
     assert is_denied(world.project)
 
 
-def test_damaged_drive_rules_are_told_once_and_no_drives_note_reaches_another(world):
+@pytest.mark.parametrize("fate", ["is damaged", "was lost"])
+def test_damaged_drive_rules_are_told_once_and_no_drives_note_reaches_another(world, fate):
     work = world.repository("api", remote="https://example.org/acme/api")
     with world.context() as context:
         add_drive(context, "work", ["example.org/acme"])
     with Memory(work) as memory:
         memory.remember("Zanzibar is frozen", scope="user", guard="make deploy")
     (world.home / "drives.json").write_text("{")
+    if fate == "was lost":
+        (world.home / "drives.json").unlink()
 
     def answer(cwd, command):
         return str(event("PreToolUse", cwd, tool_name="Bash", tool_input={"command": command}))
 
     first, second = (answer(world.project, "make reset-db") for _ in range(2))
-    assert "- no-reset (" in first and "drives.json is damaged" in first
+    assert "- no-reset (" in first and f"drives.json {fate}" in first
     assert "- no-reset (" in second and "drives.json" not in second
     assert "Zanzibar" in answer(work, "make deploy")
     elsewhere = answer(world.project, "make deploy")

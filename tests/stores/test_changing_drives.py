@@ -5,6 +5,7 @@ import pytest
 from morrow.model.errors import Purged
 from morrow.service.base.open_drives import OpenDrives
 from morrow.service.base.purged import was_purged
+from morrow.service.sharing.drives import add_drive
 from tests.stores.own_memory import OwnMemory
 from tests.world import OWNER, git, names
 
@@ -103,3 +104,16 @@ def test_a_project_that_a_new_remote_sends_to_another_drive_is_followed_too(worl
     assert "morrow drive use work --with-notes" in world.hook("SessionStart")["systemMessage"]
     assert names(world.json("list")) == ["deploys"]
     assert not world.holds(CLIENT)
+
+
+def test_lost_drive_rules_stop_every_save_until_each_drive_is_added_again(world):
+    with world.context() as context:
+        add_drive(context, "work", folders=[world.project])
+        add_drive(context, "hobby")
+    (world.home / "drives.json").unlink()
+    assert "use: hobby, work" in world.run("remember", "For work", expect=1).stderr
+    assert "still lost" in world.run("drive", "add", "hobby").stderr
+    assert "use: work" in world.run("remember", "For work", expect=1).stderr
+    world.run("drive", "add", "work", "--folder", world.project)
+    world.run("remember", "For work", "--name", "kept")
+    assert [file.is_relative_to(world.home / "drives/work") for file in world.home.rglob("kept.md")] == [True]

@@ -451,3 +451,18 @@ def test_a_restored_note_stays_although_its_host_has_deleted_it_since(world, own
     world.run("restore", world.root / "backup.tar.gz", "--yes")
     own.follow()
     assert names(owner.list()) == ["deploys", "later", "vpn"]
+
+
+@pytest.mark.parametrize("was_forgotten", [False, True])
+def test_after_an_upgrade_an_indexs_bullets_replace_the_one_note_made_of_them(world, owner, was_forgotten):
+    own, bullets = OwnMemory(world), "# Memory\n- Use pnpm\n- Port 81"
+    own.write("whole", bullets, hook=None)
+    world.run("import", own.folder)
+    if was_forgotten:
+        owner.forget("whole")
+    without_records(world)
+    (own.folder / "whole.md").unlink()
+    own.append(bullets)
+    own.follow()
+    expected = ([], 2) if was_forgotten else (["port-81", "use-pnpm"], 0)
+    assert (sorted(names(owner.list())), len(owner.inbox())) == expected

@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from morrow.service.delivery.feedback import mute
+from morrow.service.notes.host_memory.handing_back import hand_back, kept_by
 from tests.hosts.sessions import session
 from tests.rig.run import needs_hosts
 from tests.stores.own_memory import OwnMemory, note_text
@@ -204,3 +206,30 @@ def test_the_example_is_no_bare_name(world, owner):
         "vpn-mtu", "The office tunnel drops large packets.", description="Tunnel packet size"
     )
     assert "ask about: Tunnel packet size" in world.run("setup", "claude", "--yes").stdout
+
+
+@pytest.mark.parametrize("heading", ["", "# Memory\n\n", "## Gemini Added Memories\n"])
+def test_an_index_of_bullets_gives_a_note_for_each_and_none_twice_after_a_removal(world, owner, heading):
+    folder = world.user_home / ".gemini/tmp/shop/memory"
+    folder.mkdir(parents=True)
+    (folder.parent / ".project_root").write_text(str(world.project))
+    (folder / "MEMORY.md").write_text(f"{heading}- Use pnpm\n- Port 81\n\n## Builds\n- Zebra\n- Slow\n")
+    context = owner.context()
+    world.run("import", folder)
+    assert sorted(note.description for note in owner.list()) == ["Builds", "Port 81", "Use pnpm"]
+    for name in "abcde":
+        owner.remember(f"Fact {name}", name=name)
+    before = [(note.path, note.revision) for note in owner.list()]
+    assert hand_back(context, "gemini") == (folder, 5)
+    world.run("import", folder)
+    assert ([(note.path, note.revision) for note in owner.list()], owner.inbox()) == (before, [])
+
+
+def test_a_muted_note_is_neither_left_with_a_host_nor_counted_as_lost(world, owner, own):
+    for name in ("noisy", "vpn"):
+        owner.remember(f"About {name}", name=name)
+    context = owner.context()
+    mute(context, "noisy")
+    hand_back(context, "claude")
+    assert sorted(own.files()) == ["MEMORY.md", "staging-database-port.md", "vpn.md"]
+    assert list(kept_by(context, "codex").values()).count(False) == 1

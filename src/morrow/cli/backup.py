@@ -26,7 +26,7 @@ def backup_command(context: Context, file: Path | None) -> None:
         say(f"Backed up to {file}", dim=True)
 
 
-@command("restore")
+@command("restore", mends_drives=True)
 @click.argument("file", type=click.Path(path_type=Path))
 @yes_option
 def restore(context: Context, file: Path, yes: bool) -> None:

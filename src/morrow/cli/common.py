@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from morrow.cli import output, ticker
-from morrow.config.environment import read_environment
+from morrow.config.drives import has_lost_rules
+from morrow.config.environment import given_environment, read_environment
 from morrow.model.errors import InvalidInput, MorrowError
 from morrow.model.note import MAX_NOTE_BYTES, NOTE_TYPES
 from morrow.service.base.context import Context
@@ -19,15 +20,22 @@ from morrow.service.sharing.purge.resume import finish_interrupted_purge
 Decorator = Callable[[Callable[..., Any]], Any]
 
 
-def open_context(*, long_lived: bool = False, root: click.Context | None = None) -> Context:
+def open_context(
+    *, long_lived: bool = False, root: click.Context | None = None, mends_drives: bool = False
+) -> Context:
+    """A command that `mends_drives` opens the home as it is given, while the drives' rules are lost."""
     root = (root or click.get_current_context()).find_root()
-    environment = read_environment(root.params.get("home"))
+    environment = given_environment(root.params.get("home"), None)
+    if not (mends_drives and has_lost_rules(environment.base)):
+        environment = read_environment(root.params.get("home"))
     storage = Storage(environment.home, long_lived=long_lived)
     root.call_on_close(storage.close)
     return Context(storage, environment, environment.shell_actor("cli"))
 
 
-def command(name: str, group: click.Group | None = None, **settings: Any) -> Decorator:
+def command(
+    name: str, group: click.Group | None = None, *, mends_drives: bool = False, **settings: Any
+) -> Decorator:
     """A command that is handed a `Context`, takes `--json`, and ends by telling the owner what is new."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
@@ -35,7 +43,7 @@ def command(name: str, group: click.Group | None = None, **settings: Any) -> Dec
         def run(as_json: bool, **options: Any) -> None:
             here = click.get_current_context()
             here.meta[output.JSON] = as_json or here.find_root().params["as_json"]
-            context = open_context()
+            context = open_context(mends_drives=mends_drives)
             with ticker.ticking("Finishing a purge"):
                 finish_interrupted_purge(context)
             try:

@@ -1,6 +1,7 @@
 """Commands that keep one memory on many machines and sessions, and several memories apart."""
 
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import click
 from morrow.cli import output
 from morrow.cli.common import command, open_context
 from morrow.cli.output import say, warn
+from morrow.config.drives import has_lost_rules
 from morrow.model.errors import MorrowError
 from morrow.model.layout import name_of
 from morrow.model.words import counted, some_of
@@ -100,7 +102,7 @@ def drive(here: click.Context, as_json: bool) -> None:
         output.table(("drive", "used for", "home"), rows)
 
 
-@command("add", drive)
+@command("add", drive, mends_drives=True)
 @click.argument("name")
 @click.option("--remote", "remotes", multiple=True, metavar="PATTERN", help="Such as github.com/acme.")
 @click.option("--folder", "folders", multiple=True, type=click.Path(path_type=Path), help="Such as ~/work.")
@@ -111,8 +113,12 @@ def add(
     """Make a drive for projects with these remotes or folders."""
     from morrow.cli.changing_drives import following_projects
 
-    with following_projects(context, with_notes=with_notes):
+    base = context.environment.base
+    # With the rules lost, no project has a drive to leave.
+    with nullcontext() if has_lost_rules(base) else following_projects(context, with_notes=with_notes):
         drives.add_drive(context, name, remotes, folders)
+        if has_lost_rules(base):
+            output.warn("Another drive's rule is still lost; `morrow drive` names it.")
         if not output.emitted({"name": name}):
             say(
                 f"Drive {name} is ready. `morrow drive use {name}` chooses it for one more project.", dim=True

@@ -16,6 +16,7 @@ from morrow.model.errors import InvalidInput
 DRIVES_FILE = "drives.json"
 DRIVES_FOLDER = "drives"
 DEFAULT_DRIVE = "default"
+PROJECTS_LOCK = "projects.lock"
 
 
 class DriveRule(NamedTuple):
@@ -27,8 +28,11 @@ class DriveRule(NamedTuple):
 
 def base_of(home: Path) -> Path:
     """The top home, for a named drive's home or for itself."""
-    named = home.parent.name == DRIVES_FOLDER and os.path.lexists(home.parent.parent / DRIVES_FILE)
-    return home.parent.parent if named else home
+    top = home.parent.parent
+    named = home.parent.name == DRIVES_FOLDER and any(
+        os.path.lexists(top / name) for name in (DRIVES_FILE, PROJECTS_LOCK)
+    )
+    return top if named else home
 
 
 def home_of(base: Path, drive: str) -> Path:
@@ -49,21 +53,42 @@ def home_for(home: Path, cwd: Path, user_home: Path) -> Path:
 
 
 def read_rules(base: Path) -> dict[str, DriveRule]:
-    path = base / DRIVES_FILE
-    if not os.path.lexists(path):
-        return {}
-    try:
-        return {name: _checked(DriveRule(**rule)) for name, rule in json.loads(path.read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
-        # Falling back to the default drive would mix them.
+    """Raises while a rule is lost or damaged, since falling back to the default drive would mix them."""
+    rules = _stored_rules(base)
+    if lost := [name for name, rule in rules.items() if rule is None]:
         raise InvalidInput(
-            f"{path} is damaged.", hint="Mend it, or delete it and add the drives again."
-        ) from None
+            f"{base / DRIVES_FILE} was lost, and with it which projects use: {', '.join(lost)}.",
+            hint="Run `morrow drive add NAME` for each, with its --remote and --folder; or `morrow restore` a backup.",
+        )
+    return {name: rule for name, rule in rules.items() if rule is not None}
+
+
+def has_lost_rules(base: Path) -> bool:
+    return None in _stored_rules(base).values()
+
+
+def rule_of(base: Path, drive: str) -> DriveRule:
+    return _stored_rules(base).get(drive) or DriveRule()
 
 
 def write_rules(base: Path, rules: dict[str, DriveRule]) -> None:
-    stored = {name: rule._asdict() for name, rule in rules.items()}
+    """Set these drives' rules. Every other drive's stays, or stays lost."""
+    stored = {name: rule and rule._asdict() for name, rule in (_stored_rules(base) | rules).items()}
     replace_file(base / DRIVES_FILE, json.dumps(stored, indent=1).encode())
+
+
+def _stored_rules(base: Path) -> dict[str, DriveRule | None]:
+    """None stands for a rule that is lost."""
+    path = base / DRIVES_FILE
+    if not os.path.lexists(path):
+        return dict.fromkeys(sorted(home.name for home in base.glob(f"{DRIVES_FOLDER}/*/")))
+    try:
+        stored = json.loads(path.read_bytes())
+        return {name: None if rule is None else _checked(DriveRule(**rule)) for name, rule in stored.items()}
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+        raise InvalidInput(
+            f"{path} is damaged.", hint="Mend it, or delete it and add the drives again."
+        ) from None
 
 
 def _checked(rule: DriveRule) -> DriveRule:

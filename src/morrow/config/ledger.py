@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from morrow.config.drives import base_of
+from morrow.config.drives import PROJECTS_LOCK, base_of
 from morrow.config.marks import Mark, Marks
 from morrow.config.project import (
     PARTINGS_FILE,
@@ -78,7 +78,7 @@ def editing(home: Path, *, must_save: bool = True) -> Iterator[Ledger]:
         try:
             for folder in (base_of(home), home):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            stack.enter_context(locked(base_of(home) / "projects.lock", _LOCK_SECONDS))
+            stack.enter_context(locked(base_of(home) / PROJECTS_LOCK, _LOCK_SECONDS))
             is_locked = True
         except OSError:
             if must_save:

@@ -17,6 +17,7 @@ from morrow.stores.store import Kind
 GEMINI_HEADING = "Gemini Added Memories"
 
 _CODEX_INDEX_HEADING = re.compile(r"What.s in Memory", re.IGNORECASE)
+_NO_SUBJECT = re.compile(r"\b(?:memory|memories|index)$|^notes$", re.IGNORECASE)
 
 
 class InlineFact(NamedTuple):
@@ -36,24 +37,31 @@ def facts_in(page: Page, lines: list[Line], kind: Kind, targets: Targets, left: 
     if holds == "entries":
         return _entries(page, lines, targets, left)
     loose = loose_lines(page, lines, targets)
+    if holds == "links" and _is_hosts_index(page.file):
+        unlinked = set(loose)
+        return [fact for part in sections(lines) for fact in _in_hosts_index(page, part, unlinked)]
     pointers = sum(line.has_words for line in lines) - len(loose)
     if holds == "sections" or len(loose) > pointers:
         return inline_facts(page, lines, loose)
-    if _is_hosts_index(page.file):
-        return _beside_the_pointers(page, lines, loose)
     _leave(page, loose, left)
     return []
 
 
-def _beside_the_pointers(page: Page, lines: list[Line], loose: list[Line]) -> list[InlineFact]:
-    """Each bullet and each section's prose of a host's index, all of which the host gives to its model."""
-    wanted = {line.number for line in loose}
-    stated = [[line for line in bullet if line.number in wanted] for bullet in bullets(lines)]
-    rest = wanted - {line.number for bullet in stated for line in bullet}
-    prose = [line for line in lines if line.level or line.number in rest]
-    return [_bullet(page, bullet) for bullet in stated if bullet] + [
-        _section(page, p) for p in sections(prose)
-    ]
+def _in_hosts_index(page: Page, section: list[Line], loose: set[Line]) -> list[InlineFact]:
+    """A section on one subject is a note. In a mere list, each bullet is one, and its prose another.
+
+    Only the section's start decides, so that links added at its end never cut it differently.
+    """
+    top, first = section[0], next(line for line in section if line.has_words)
+    has_subject = bool(top.level) and not _NO_SUBJECT.search(top.heading)
+    if has_subject and top.level > 1 and first in loose:
+        return [_section(page, [line for line in section if not _only_lists(line)])]
+    stated = [kept for bullet in bullets(section) if (kept := [line for line in bullet if line in loose])]
+    listed = {line for bullet in stated for line in bullet}
+    rest = section if has_subject or not top.level else section[1:]
+    prose = [line for line in rest if line not in listed and (line in loose or not line.has_words)]
+    found = [_bullet(page, bullet) for bullet in stated]
+    return [*found, _section(page, prose)] if any(line.has_words for line in prose) else found
 
 
 def _is_hosts_index(file: Path) -> bool:

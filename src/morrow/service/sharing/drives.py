@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from morrow.config.checkout import find_checkout
-from morrow.config.drives import DEFAULT_DRIVE, DriveRule, home_of, read_rules, write_rules
+from morrow.config.drives import DEFAULT_DRIVE, DriveRule, home_of, read_rules, rule_of, write_rules
 from morrow.config.linking import register
 from morrow.config.remotes import remote_identity
 from morrow.database import transaction
@@ -33,16 +33,17 @@ def add_drive(context: Context, name: str, remotes: Sequence[str] = (), folders:
             "A drive's name is up to 40 small letters, digits and dashes, and is not `default`."
         )
     base = context.environment.base
-    home_of(base, name).mkdir(mode=0o700, parents=True, exist_ok=True)
+    base.mkdir(parents=True, exist_ok=True)
     base.chmod(0o700)
-    rules = read_rules(base)
-    old = rules.get(name, DriveRule())
+    old = rule_of(base, name)
     patterns = [_remote_pattern(remote) for remote in remotes]
     places = [str(folder.expanduser().resolve()) for folder in folders]
-    rules[name] = DriveRule(
+    rule = DriveRule(
         tuple(dict.fromkeys([*old.remotes, *patterns])), tuple(dict.fromkeys([*old.folders, *places]))
     )
-    write_rules(base, rules)
+    # The rule first: a drive's folder without one means that the rules were lost.
+    write_rules(base, {name: rule})
+    home_of(base, name).mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def use_drive(context: Context, name: str) -> None:

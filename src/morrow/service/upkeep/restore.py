@@ -45,7 +45,11 @@ def restore(context: Context, source: Path) -> Path | None:
         unpacked = Path(scratch)
         _unpack(source, unpacked)
         # A backup without drive rules is of one drive and does not say which: it is for the one in use.
-        top = base if (unpacked / DRIVES_FILE).is_file() else context.storage.home
+        if (unpacked / DRIVES_FILE).is_file():
+            top = base
+        else:
+            read_rules(base)  # Raises if the drive in use is not known.
+            top = context.storage.home
         kept = Path(tempfile.mkdtemp(dir=top, prefix=f"before-restore-{local_day(context.now())}-"))
         _add_drive_rules(unpacked, top)
         for folder in homes_under(unpacked):
@@ -103,7 +107,7 @@ def _carry_over(replaced: Storage, backup: Path, *, has_journal: bool) -> None:
 def _add_drive_rules(unpacked: Path, top: Path) -> None:
     """Add the backup's rules to those here: without its rule, a newer drive's projects would fall to the default."""
     if rules := read_rules(unpacked):
-        write_rules(top, read_rules(top) | rules)
+        write_rules(top, rules)
 
 
 def _add_missing(unpacked: Path, top: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from morrow.journal import imports
+from morrow.journal import feedback, imports
 from morrow.journal.imports import ImportedStore, Link
 from morrow.model.layout import USER_FOLDER
 from morrow.model.note import Note
@@ -63,7 +63,7 @@ def out_of_force(context: Context) -> list[str]:
 
 def _lacking(context: Context, host: str, folders: list[str]) -> Iterator[Note]:
     catalog = context.storage.catalog
-    left_out = set(withheld(context, folders))
+    left_out = {*withheld(context, folders), *feedback.muted(context.storage.journal)}
     for store in loaded_stores(context, host):
         links = imports.links(context.storage.journal, store.id).values()
         left_out.update(link.path for link in links if not is_reworded(context, store, link))

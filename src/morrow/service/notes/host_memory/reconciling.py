@@ -76,6 +76,8 @@ class _Reading:
     links: list[tuple[Link, str | None]] = field(default_factory=list)
     # Links whose note has left the store, by that note's body.
     vanished: dict[str, list[Link]] = field(default_factory=dict)
+    # By path, the notes that an earlier Morrow made of what is now read as several.
+    split: dict[str, Note] = field(default_factory=dict)
 
     def was_purged(self, foreign: ForeignNote, theirs: Note, held: Note | None) -> bool:
         """For a note without a link. A purge also unlinks the notes that only mention what it erases."""
@@ -138,6 +140,7 @@ class Reconciler:
             reading.digests[foreign.key] = foreign.digest
         if store.followed and is_live:
             self._forget_vanished(reading)
+        self._forget_split(reading)
 
     def record(self) -> None:
         for reading in self._readings:
@@ -173,7 +176,9 @@ class Reconciler:
         wait = reading.private.of_note(foreign.file, base, theirs)
         if reading.unrecorded and not held:
             if not base:
-                wait = reading.unrecorded.doubt_about(foreign, theirs) or wait
+                whole = reading.unrecorded.whole_of(foreign, theirs)
+                doubt = reading.unrecorded.doubt_about(foreign, theirs)
+                wait = doubt or (whole and self._split(reading, whole)) or wait
             elif reading.unrecorded.brought(foreign):
                 base = theirs.text  # An earlier Morrow may have read the same file a little differently.
         if was_masked:
@@ -190,6 +195,14 @@ class Reconciler:
             self._create(store, base, theirs, wait)
         session = next((source.session for source in theirs.sources if source.host == store.host), "")
         reading.links.append((Link(foreign.key, path, loaded, session, theirs.revision, False), theirs.text))
+
+    def _split(self, reading: _Reading, whole: Note) -> str:
+        """Let its facts take the place of `whole`, or say why they must wait."""
+        held = load_note(self._context.storage.catalog, whole.path)
+        if held is None or held.content != whole.content:
+            return f"it was part of {whole.name}, which was since changed or forgotten"
+        reading.split[held.path] = held
+        return ""
 
     def _last_read(self, store: ImportedStore, link: Link | None, theirs: Note) -> tuple[str, str]:
         """The note as the store last had it, or "", and the path that it has in Morrow after any rename."""
@@ -270,6 +283,11 @@ class Reconciler:
                 wait = wait or "you wrote, approved or pinned it"
             deletion = change_of(Edit(note.path, note.text, None), "Deleted where it came from.")
             self._submit(reading.store, deletion, wait)
+
+    def _forget_split(self, reading: _Reading) -> None:
+        for path in reading.split.keys() - {link.path for link, _ in reading.links}:
+            whole = Edit(path, reading.split[path].text, None)
+            self._submit(reading.store, change_of(whole, "Each of its facts is now a note."), "")
 
     def _submit(self, store: ImportedStore, change: Change, wait: str, name: str = "") -> None:
         report, name = self.report, name or name_of(change.subject.path)

@@ -9,11 +9,12 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from morrow.formats.note import parse_note
 from morrow.journal import operations, proposals, purges
 from morrow.journal.imports import ImportedStore
 from morrow.model.errors import Purged
 from morrow.model.history import Operation
-from morrow.model.layout import INDEX_NAME
+from morrow.model.layout import INDEX_NAME, note_path
 from morrow.model.note import Note
 from morrow.model.times import parse_time
 from morrow.service.base.context import Context
@@ -61,6 +62,27 @@ class UnrecordedImports:
             self._recognised += 1
             raise Purged
         return _MAY_BE_PURGED if self._lost > self._recognised else ""
+
+    def whole_of(self, foreign: ForeignNote, theirs: Note) -> Note | None:
+        """The note, as it was imported, that held this fact of an index together with others."""
+        if not (foreign.lines and foreign.file.name == INDEX_NAME):
+            return None
+        lines = set(theirs.body.splitlines())
+        return next((note for note in self._without_a_file if lines <= set(note.body.splitlines())), None)
+
+    @cached_property
+    def _without_a_file(self) -> list[Note]:
+        """The notes that imports made of this store, apart from those that have a file in it."""
+        context, folder = self._context, folder_for(self._context, self._store)
+        given = {note_path(folder, note.name) for note in self._found.notes if not note.lines}
+        return [
+            parse_note(touch.path, text)
+            for made in operations.of_kind(self._journal, "import")
+            if not made.synced and self._read_the_store(made)
+            for touch in operations.touches(self._journal, made.id)
+            if touch.path not in given and (text := context.storage.repository.text(touch.after))
+            if store_of(text) == storable(context, Path(self._store.path).as_posix())
+        ]
 
     @cached_property
     def _lost(self) -> int:
