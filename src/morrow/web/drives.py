@@ -19,7 +19,8 @@ MAX_OPEN = 64
 _THREADS_EACH = 4
 # Python runs one thread at a time. Many would spend more on handing over than on their work.
 _RUNNING = 2
-_HEAD_START_SECONDS = 0.1
+# Several times what a search takes. A write that takes longer is waiting for the disk, and must not stop the searches.
+_HEAD_START_SECONDS = 0.03
 
 
 @dataclass
