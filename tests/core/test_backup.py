@@ -34,13 +34,17 @@ def synced(world, owner, archive):
     return owner
 
 
-def test_what_the_owner_rolled_back_stays_so_after_a_sync(synced, archive):
+@pytest.mark.parametrize("purged_since", [False, True])
+def test_what_the_owner_rolled_back_stays_so_after_a_sync(world, synced, archive, purged_since):
+    if purged_since:
+        world.run("purge", "--text", "Invoices round", "--yes")
+        sync(synced.context())
     restore(synced.context(), archive)
     assert names(synced.list()) == ["invoices", "staging"]
     for _ in range(2):
         sync(synced.context())
         assert names(synced.list()) == ["flags", "invoices", "staging"]
-        assert synced.show("invoices").body == "Invoices round half-even"
+        assert synced.show("invoices").body.endswith(" half-even")
     assert synced.inbox() == []
 
 

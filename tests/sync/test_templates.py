@@ -3,6 +3,9 @@
 import pytest
 
 from morrow import Memory
+from morrow.drive.remote import STATE_REFERENCE
+from morrow.service.upkeep.backup import back_up
+from morrow.service.upkeep.restore import restore
 from tests.core.test_projects import TEMPLATE
 from tests.sync.machines import Machine, sync_all
 from tests.world import git, names
@@ -72,3 +75,29 @@ def test_a_clone_that_the_owner_linked_stays_whatever_the_remotes(world, machine
     laptop.owner.list()
     sync_all(*machines)
     assert [names(machine.owner.list()) for machine in machines] == [["desktop", "laptop"]] * 2
+
+
+@pytest.mark.parametrize("renamed_first", [False, True])
+def test_a_renamed_repository_stays_one_project_when_its_keeper_restores_a_backup(
+    world, machines, renamed_first
+):
+    laptop = machines[0]
+    connect(world, machines)
+    back_up(laptop.owner.context(), world.root / "backup")
+
+    def rename():
+        for machine in machines:
+            point(machine, "renamed")
+            machine.owner.list()
+        sync_all(*machines)
+
+    if renamed_first:
+        rename()
+    restore(laptop.owner.context(), world.root / "backup")
+    sync_all(*machines)
+    rename()
+    assert [names(machine.owner.list()) for machine in machines] == [["desktop", "laptop"]] * 2
+    claims = git(
+        world.root / "memory.git", "grep", "-lE", '"[^"]+", false]', STATE_REFERENCE, "--", "machines"
+    )
+    assert len(claims.splitlines()) == 1

@@ -82,7 +82,7 @@ def show_report(report: ImportReport, *, everywhere: bool = False) -> None:
     if report.forgotten:
         warn(f"Left out, because you forgot them: {some_of(report.forgotten)} · morrow undo NAME")
     if report.removed:
-        warn(f"Forgot what was deleted there: {some_of(report.removed)}")
+        warn(f"Forgot what is no longer a note there: {some_of(report.removed)}")
     if not output.wants_json():
         parts = [f"Imported {counted(len(report.imported), 'note')}"]
         parts += [f"{len(report.unchanged):,} unchanged"] if report.unchanged else []

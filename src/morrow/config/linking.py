@@ -88,6 +88,20 @@ def follow_keepers(home: Path, elsewhere: Registry) -> None:
                 _take_back(ledger, key, remote)
 
 
+def kept_here(home: Path) -> dict[str, str]:
+    """By project, the clone on this machine that keeps it. A remote that a restore put back is brought up to date."""
+    keepers = {}
+    with editing(home) as ledger:
+        for key, known in ledger.registry.items():
+            marks = ledger.clones(key).values() if known.keeper and not known.kept_elsewhere else ()
+            remotes = {mark.clone: mark.remote for mark in marks if not mark.inferred}
+            if known.keeper in remotes:
+                keepers[key] = known.keeper
+                if usual_spelling(known.remote) not in map(usual_spelling, remotes.values()):
+                    ledger.registry[key] = known._replace(remote=remotes[known.keeper])
+    return keepers
+
+
 def forget_partings(home: Path, done: list[Parting]) -> None:
     with editing(home) as ledger:
         ledger.partings = [parting for parting in ledger.partings if parting not in done]

@@ -39,7 +39,7 @@ def log(
         undone = not operations.touches(journal, operation.id, standing=True)
         entries.append(LogEntry(shown, names, sorted({scope_of(folder_of(path)) for path in seen}), undone))
     if name and not entries:
-        raise NotFound(f"No note named {name[:200]!r} was ever here.")
+        raise NotFound(f"History has no note named {name[:200]!r}.")
     return entries
 
 

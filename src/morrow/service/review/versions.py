@@ -38,7 +38,7 @@ def path_in_history(context: Context, name: str, scope: str | None) -> str:
         for path, _, _ in operations.touches(storage.journal, operation.id):
             if folder_of(path) in folders and name_key(name_of(path)) == name_key(name):
                 return operations.followed(storage.journal, path)
-    raise NotFound(f"No note named {name[:200]!r} was ever here.")
+    raise NotFound(f"History has no note named {name[:200]!r}.")
 
 
 @reading

@@ -97,11 +97,20 @@ def _carry_over(replaced: Storage, backup: Path, *, has_journal: bool) -> None:
                 carried = carried_purges(replaced.repository, head)
                 since += carried.purges
                 dreams.put_marks(journal, carried.marks)
-                changes = replaced.repository.differences(WorkTree(backup / "drive").head(), head)
-                rolled_back = {touch.path: touch.after for touch in changes}
+                rolled_back = _changed_since(backup / "drive", replaced.repository, head)
         for purge in since:
             purges.add(journal, purge)
         state.put(journal, state.RESTORED, json.dumps(rolled_back))
+
+
+def _changed_since(backup: Path, repository: Repository, head: str) -> dict[str, str]:
+    """The blob, or "", of each file that differs from the backup's. After a purge, the two share no commit."""
+    now = {path: blob for path, _, blob in repository.differences("", head)}
+    old = Repository(backup)
+    then = {path: blob for path, _, blob in old.differences("", WorkTree(backup).head())}
+    # Windows will not move a folder whose packs are open.
+    old.git.free()
+    return {path: now.get(path, "") for path in now | then if now.get(path) != then.get(path)}
 
 
 def _add_drive_rules(unpacked: Path, top: Path) -> None:

@@ -45,7 +45,7 @@ def _receipts(report: ImportReport, memory: str) -> list[str]:
     waiting = [*report.waiting, *report.conflicts]
     told = [
         (report.imported, f"Saved {some_of(report.imported)} from {memory} · {undo}"),
-        (report.removed, f"Forgot {some_of(report.removed)}, deleted from {memory} · {undo}"),
+        (report.removed, f"Forgot {some_of(report.removed)}, no longer a note in {memory} · {undo}"),
         (waiting, f"Waiting for review, from {memory}: {some_of(waiting)} · morrow review"),
         (report.masked, f"Masked a secret in {some_of(report.masked)}; {memory} still holds it."),
         (report.kept, f"Kept {counted(len(report.kept), 'note')} that left {memory} all at once."),

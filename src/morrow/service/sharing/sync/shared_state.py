@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from morrow.config.linking import follow_keepers, learn_projects
+from morrow.config.linking import follow_keepers, kept_here, learn_projects
 from morrow.config.project import RegisteredProject, read_registry
 from morrow.config.remotes import usual_spelling
 from morrow.database import transaction
@@ -67,7 +67,7 @@ class SharedState:
         }
         self._proposals = dict(self._read("proposals/", Proposal))
         self._feedback = {said for _, listed in self._read(_FEEDBACK, list[Feedback]) for said in listed}
-        self._erased: dict[str, bytes | None] = {}
+        self._rewritten: dict[str, bytes | None] = {}
         # What other machines sent is screened with the false alarms that the owner allowed there.
         self.context = context.also_allowing(
             allowed for machine in self._machines.values() for allowed in machine.allowed_secrets
@@ -93,6 +93,7 @@ class SharedState:
             deliveries.set_uses_elsewhere(
                 journal, [use for machine in self._machines.values() for use in machine.uses]
             )
+        self._drop_former_claims()
         projects = {key: known._replace(keeper="") for key, known in self._projects()}
         with_notes = {
             folder.removeprefix("projects/") for folder in context.storage.catalog.folders("projects/")
@@ -106,16 +107,27 @@ class SharedState:
         for path, proposal in before.items():
             if (left := eraser.proposal(proposal)) is None:
                 del self._proposals[path]
-                self._erased[path] = None
+                self._rewritten[path] = None
             elif left != proposal:
                 self._proposals[path] = left
-                self._erased[path] = _json(left)
+                self._rewritten[path] = _json(left)
         self._feedback = {said for said in self._feedback if eraser.reword(said.path) == said.path}
         for path, machine in self._machines.items():
             uses = [(note, count, day) for note, count, day in machine.uses if eraser.reword(note) == note]
             self._machines[path] = machine._replace(uses=uses)
-            self._erased[path] = _json(self._machines[path])
+            self._rewritten[path] = _json(self._machines[path])
         return self._proposals != before
+
+    def _drop_former_claims(self) -> None:
+        """A restore or a new journal gives this machine another id. Its old file must not speak for its clones."""
+        keepers = kept_here(self.context.storage.home)
+        for path, machine in self._machines.items():
+            others = {
+                key: known for key, known in machine.projects.items() if keepers.get(key) != known.keeper
+            }
+            if others != machine.projects:
+                self._machines[path] = machine._replace(projects=others)
+                self._rewritten[path] = _json(self._machines[path])
 
     def _projects(self) -> Iterator[tuple[str, RegisteredProject]]:
         for machine in self._machines.values():
@@ -149,7 +161,7 @@ class SharedState:
 
     def _with_ours(self) -> str:
         context, repository = self.context, self.context.storage.repository
-        files = dict(self._erased)
+        files = dict(self._rewritten)
         for proposal in proposals.every(context.storage.journal):
             path = f"proposals/{proposal.id}.json"
             # A team note belongs to one checkout, and travels with that.
