@@ -42,3 +42,16 @@ def test_a_note_approved_on_one_no_longer_waits_on_the_other(pair):
         machine.sync(remote)
     assert laptop.owner.inbox() == desktop.owner.inbox() == []
     assert desktop.owner.show("installing").origin == "approved"
+
+
+def test_a_purge_from_the_other_machine_is_told_once_where_the_host_still_has_the_text(pair):
+    laptop, desktop, remote = pair
+    laptop.sync(remote)
+    desktop.sync(remote)
+    desktop.run("purge", "deploys", "--yes")
+    laptop.sync()
+    told = []
+    for _ in range(2):
+        OwnMemory(laptop).follow()
+        told.append("Claude Code's own memory still holds what you purged" in laptop.run("list").stderr)
+    assert told == [True, False]

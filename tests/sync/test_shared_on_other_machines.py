@@ -86,3 +86,11 @@ def test_a_purge_reaches_a_note_whose_file_has_not_arrived(machines):
     laptop.run("purge", "--text", "wipes staging", "--yes")
     sync_all(laptop, desktop)
     assert is_guarded(desktop) and not desktop.holds("wipes staging")
+
+
+def test_a_purge_that_arrives_in_the_background_names_the_team_file_that_it_cannot_reach(machines):
+    laptop, desktop = machines
+    desktop.run("purge", "--text", "wipes staging", "--yes")
+    with laptop.context() as context:
+        sync(context, unattended=True)
+    assert "A purge did not reach team or mounted notes: no-reset" in laptop.run("list").stderr

@@ -6,7 +6,7 @@ Hooks call this. While nothing has changed it lists the folders, and loads neith
 from contextlib import suppress
 from pathlib import Path
 
-from morrow.journal import notices
+from morrow.journal import notices, purges, state
 from morrow.journal.imports import ImportedStore
 from morrow.model.errors import Busy, MorrowError
 from morrow.service.base.background import start_detached
@@ -47,11 +47,23 @@ def follow_hosts(context: Context, *, patient: bool = False) -> None:
         from morrow.service.notes.host_memory.copies import tell_of_forgotten_copies
 
         tell_of_forgotten_copies(context, stores)
+        _look_for_purged_copies(context)
 
 
 def follow_in_background(context: Context) -> None:
     with suppress(MorrowError):
         follow_hosts(context, patient=True)
+
+
+def _look_for_purged_copies(context: Context) -> None:
+    """Once after each purge, which may have come from another machine in the background."""
+    journal, key = context.storage.journal, f"purged copies {context.project.key}"
+    if (count := purges.count(journal)) and state.get(journal, key) != str(count):
+        from morrow.service.notes.host_memory.leftovers import tell_of_purged_copies
+
+        with suppress(MorrowError):
+            tell_of_purged_copies(context, f"{key} {count}")
+            state.put(journal, key, str(count))
 
 
 def _take_in(context: Context, store: ImportedStore) -> None:

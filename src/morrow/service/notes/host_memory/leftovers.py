@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morrow.formats.note import parse_note
-from morrow.journal import imports
+from morrow.journal import imports, notices
 from morrow.model.hosts import HOSTS
 from morrow.model.layout import name_of
 from morrow.model.note import Note
@@ -57,6 +57,13 @@ def leftovers(context: Context) -> list[Leftover]:
                         Leftover(copy.name, store.host, path, copy, purged=True, is_kept=bool(namesakes))
                     )
     return found
+
+
+def tell_of_purged_copies(context: Context, occasion: str) -> None:
+    """Their names are left out, since the notice is stored."""
+    for host in {left.host for left in leftovers(context) if left.purged}:
+        text = f"{HOSTS[host].title}'s own memory still holds what you purged · morrow doctor"
+        notices.add(context.storage.journal, f"{occasion} {host}", text, project=context.project.key)
 
 
 def _namesakes(context: Context, copy: ForeignNote) -> list[Note]:

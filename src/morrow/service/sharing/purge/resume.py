@@ -24,7 +24,12 @@ def finish_interrupted_purge(context: Context) -> None:
     from morrow.service.sharing.purge.run import finish_purges
 
     with suppress(MorrowError, OSError):
-        for place in finish_purges(context, wait_seconds=0):
-            line = f"A purge did not reach {place}"
-            notices.add(context.storage.journal, line, line)
+        tell_not_reached(context, finish_purges(context, wait_seconds=0))
         sync_soon(context)
+
+
+def tell_not_reached(context: Context, places: list[str]) -> None:
+    """For a purge that was carried out while the owner was not looking."""
+    journal = context.storage.journal
+    for place in places:
+        notices.add(journal, f"not reached {purges.count(journal)} {place}", f"A purge did not reach {place}")

@@ -36,7 +36,7 @@ def purge_here(context: Context, plan: PurgePlan) -> list[str]:
     not_reached = finish_purges(context)
     if plan.repeated_in:
         not_reached.append(f"other notes that repeat it: {some_of(plan.repeated_in, 10)}")
-    return not_reached + _still_holding(context, PurgedText(plan.purge))
+    return not_reached + still_holding(context, PurgedText(plan.purge))
 
 
 def finish_purges(context: Context, *, wait_seconds: float = _PACK_WAIT_SECONDS) -> list[str]:
@@ -88,7 +88,7 @@ def _drop_erased_objects(context: Context) -> list[str]:
 
 
 @reading
-def _still_holding(context: Context, text: PurgedText) -> list[str]:
+def still_holding(context: Context, text: PurgedText) -> list[str]:
     """The places on this machine that hold the text, and that are not this purge's to change."""
     storage = context.storage
     refresh_external_notes(context)
@@ -96,7 +96,9 @@ def _still_holding(context: Context, text: PurgedText) -> list[str]:
     files = PurgeSurvey(storage, text).files([*uncommitted, *other_files(storage.home)]).matches
     places = list(dict.fromkeys(match.where for match in files))
     outside = (note for note in storage.catalog.listings(list(storage.catalog.external_stamps())))
-    if notes := [note.name for note in outside if text.find(storage.catalog.text(note.path) or "")]:
+    if notes := [
+        text.erase(note.name) for note in outside if text.find(storage.catalog.text(note.path) or "")
+    ]:
         places.append(f"team or mounted notes: {some_of(notes, 10)}")
     places += [f"the folder name {folder}" for folder in storage.catalog.folders() if text.find(folder)]
     places += [os.fspath(folder) for pattern in SET_ASIDE for folder in storage.home.glob(pattern)]

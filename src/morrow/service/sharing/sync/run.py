@@ -10,14 +10,16 @@ from pathlib import Path
 
 from morrow.drive.git_program import Git, GitFailed, GitTimedOut
 from morrow.drive.remote import Remote, Tips, checked_url, default_branch
+from morrow.formats.purge import PurgedText
+from morrow.journal import purges
 from morrow.model.change import Actor
 from morrow.model.errors import Busy, Damaged, MorrowError, NotFound
 from morrow.service.base.context import Context
 from morrow.service.base.screen import refuse_secrets
 from morrow.service.base.sync_link import LINK_FILE, RemoteLink, read_link, sync_soon, write_link
 from morrow.service.review.inbox import waiting_count
-from morrow.service.sharing.purge.resume import has_unfinished_purge
-from morrow.service.sharing.purge.run import finish_purges
+from morrow.service.sharing.purge.resume import has_unfinished_purge, tell_not_reached
+from morrow.service.sharing.purge.run import finish_purges, still_holding
 from morrow.service.sharing.sync.exchange import SyncReport, take_in
 from morrow.service.sharing.sync.lock import WAIT_SECONDS, only_sync
 from morrow.service.sharing.upgraded_link import upgraded_link
@@ -48,6 +50,7 @@ def sync(
         if link is None:
             raise NotFound("This drive has no remote.", hint="Join one with `morrow sync --remote URL`.")
         report = SyncReport(link.remote)
+        known = {purge.id for purge in purges.every(context.storage.journal)}
         try:
             link = _exchange(context, git, link, report)
         except MorrowError as error:
@@ -58,6 +61,11 @@ def sync(
         finally:
             if has_unfinished_purge(context):
                 report.not_reached += finish_purges(context)
+            for purge in purges.every(context.storage.journal) if report.learnt_purge else ():
+                if purge.id not in known:
+                    report.not_reached += still_holding(context, PurgedText(purge))
+            if unattended:
+                tell_not_reached(context, report.not_reached)
     report.waiting = waiting_count(context, everywhere=True)
     return report
 
