@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import count
 
 from morrow.model.errors import InvalidInput
 
@@ -41,6 +43,11 @@ def checked_name(name: str) -> str:
 def name_words(text: str) -> list[str]:
     """The words of `text` as they stand in a name that is made from it."""
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower().replace("'", ""))
+
+
+def numbered(name: str) -> Iterator[str]:
+    """`name`, `name-2`, `name-3` and so on."""
+    return (f"{name}-{number}" if number > 1 else name for number in count(1))
 
 
 def slug(text: str) -> str:

@@ -118,9 +118,7 @@ def _was_purged(context: Context, lesson: Lesson) -> bool:
 
 def _new_note(context: Context, lesson: Lesson, taken: set[str]) -> Change:
     folder = context.folder(lesson.scope)
-    name = free_name(context, lesson.name, folder)
-    while name in taken:
-        name = free_name(context, f"{name}-{len(taken)}", folder)
+    name = free_name(context, lesson.name, folder, taken)
     taken.add(name)
     draft = Draft(
         lesson.text,

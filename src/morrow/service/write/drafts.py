@@ -1,13 +1,12 @@
 """What a writer says about a note, and the file that it makes."""
 
-from collections.abc import Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from morrow.formats.note import describe, revise
 from morrow.journal import proposals
 from morrow.model.layout import USER_FOLDER, name_of, note_path
-from morrow.model.names import name_key
+from morrow.model.names import name_key, numbered
 from morrow.model.note import FIELD_ROLES
 from morrow.service.base.context import Context
 from morrow.service.write.anchoring import anchored
@@ -59,11 +58,9 @@ def fields_set_by(draft: Draft) -> dict[str, object]:
     return {field: given[field] or None for field in FIELD_ROLES if given.get(field) is not None}
 
 
-def free_name(context: Context, wanted: str, folder: str) -> str:
-    """A made-up name that neither replaces nor hides another note, or one that waits in the inbox."""
-    folders = [folder, *context.folders()]
-    waiting = {name_key(name_of(path)) for path in proposals.waiting_paths(context.storage.journal, folder)}
-    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-    return next(
-        n for n in names if name_key(n) not in waiting and not context.storage.catalog.named(n, folders)
-    )
+def free_name(context: Context, wanted: str, folder: str, taken: Iterable[str] = ()) -> str:
+    """A made-up name that is not `taken`, and neither replaces nor hides a note, saved or waiting in the inbox."""
+    catalog, folders = context.storage.catalog, [folder, *context.folders()]
+    waiting = map(name_of, proposals.waiting_paths(context.storage.journal, folder))
+    keys = {name_key(name) for name in (*taken, *waiting)}
+    return next(n for n in numbered(wanted) if name_key(n) not in keys and not catalog.named(n, folders))

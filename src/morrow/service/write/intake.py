@@ -54,8 +54,8 @@ def take_in(
         except Damaged as error:
             intake.problems[path] = error.message
     edits = _without_renames(context, [edit for edit in edits if edit.before != edit.after], intake, where)
-    # Deletions go first, since they free names.
-    for edit in sorted(edits, key=lambda edit: edit.after is not None):
+    # Deletions go first, since they free names. Indexes go last, since a bullet's note can take any name.
+    for edit in sorted(edits, key=lambda edit: (is_index(edit.path), edit.after is not None)):
         try:
             decisions = [_decided(context, e) for e in _edits(context, edit, intake, keep_index_lines)]
             for decision in filter(None, decisions):
@@ -94,10 +94,11 @@ def _without_renames(context: Context, edits: list[Edit], intake: Intake, where:
                 continue
             _place(context, decision, intake, where)
             del rest[old], rest[new]
-            # A note that was edited too passes the door on its own, with its links mended.
-            edited = ((path, rest[path].after or "") for path in linking[old] if path in rest)
-            for path, _, mended in relinker.edits(old, new, edited) if isinstance(decision, Apply) else ():
-                rest[path] = rest[path]._replace(after=mended)
+            if isinstance(decision, Apply):
+                # A note that was edited too passes the door on its own, with its links mended.
+                edited = ((path, rest[path].after or "") for path in linking[old] if path in rest)
+                for path, _, mended in relinker.edits(old, new, edited):
+                    rest[path] = rest[path]._replace(after=mended)
     return list(rest.values())
 
 
@@ -177,9 +178,7 @@ def _fact_edits(context: Context, edit: Edit, intake: Intake) -> Iterator[Edit]:
         if held and fact in old:
             yield Edit(held.path, held.text, None)
         elif not held and fact in new:
-            name = free_name(context, slug(fact), folder)
-            while name in names:
-                name = free_name(context, f"{slug(fact)}-{len(names)}", folder)
+            name = free_name(context, slug(fact), folder, names)
             names.add(name)
             yield Edit(note_path(folder, name), None, new_text(context, name, folder, Draft(fact)))
 

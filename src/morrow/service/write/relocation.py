@@ -1,7 +1,6 @@
 """Moving notes, and the proposals that wait for them, from one project to another."""
 
 from collections.abc import Collection, Iterable
-from itertools import count
 
 from morrow.database import transaction
 from morrow.formats.links import relink
@@ -10,7 +9,7 @@ from morrow.journal import proposals
 from morrow.model.change import Edit, Proposal
 from morrow.model.history import new_id
 from morrow.model.layout import folder_of, is_external, name_of, note_path
-from morrow.model.names import name_key
+from morrow.model.names import name_key, numbered
 from morrow.model.words import counted
 from morrow.service.base.context import Context
 from morrow.service.write.commit import commit
@@ -90,8 +89,7 @@ def _free_paths(context: Context, paths: list[str]) -> dict[str, str]:
     for path in dict.fromkeys(paths):
         name = name_of(path)
         if name_key(name) in taken:
-            numbered = (f"{name}-{number}" for number in count(2))
-            name = next(n for n in numbered if name_key(n) not in taken and name_key(n) not in arriving)
+            name = next(n for n in numbered(name) if name_key(n) not in taken and name_key(n) not in arriving)
         taken.add(name_key(name))
         free[path] = note_path(folder, name)
     return free
