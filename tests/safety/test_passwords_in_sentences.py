@@ -123,6 +123,10 @@ credentials: username / password
 After login: admin/dashboard
 The second pass: cleanup
 the pass is complete
+The pass is linear, and the layout is not.
+Set the password to expire.
+Sign in with password fallback.
+Login: test/fixtures
 First pass: parsing, second pass: codegen
 Security is the password's job.
 What is the password?

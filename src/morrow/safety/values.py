@@ -53,7 +53,8 @@ _STATE = (
 
 # What stands beside the word "password" when it is the subject: ways to sign in, parts of a form, kinds of trouble.
 _TOPIC = (
-    r"(?:\w+(?:ment|ness|ity|ance|ence|case|name|ward|less|ful|ate|ete|ize|ise|trie|tie)|google|github|gitlab|facebook|microsoft"
+    r"(?:\w+(?:ment|ness|ity|ance|ence|case|name|ward|less|ful|ate|ete|ize|ise|trie|tie)"
+    r"|linear|faster|slower|inline|expire|fallback|fixture|strength|google|github|gitlab|facebook|microsoft"
     r"|twitter|discord|passkey|doppler|email|address|field|input|textbox|prompt|dialog|screen|button|option|column"
     r"|header|helper|manager|method|policy|policies|rule|length|change|reset|recovery|expiry|check|error|failure|issue"
     r"|problem|attempt|support|value|variable|argument|parameter|setting|dashboard|hashe?|digest|cookie|session|secret"
