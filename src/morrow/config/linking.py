@@ -8,15 +8,15 @@ Of two machines that each made one project, the later to sync counts as having j
 """
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from morrow.config.checkout import Checkout, clone_at, main_root
 from morrow.config.environment import Environment
 from morrow.config.fingerprint import fingerprint
-from morrow.config.git_reader import commits_held, head_commit
+from morrow.config.git_reader import head_commit
+from morrow.config.kinship import has_parted, is_copy, is_same_repository, projects_by_remote
 from morrow.config.ledger import Ledger, editing, key_for
-from morrow.config.marks import Mark, carried_mark, marked_folder, settings_stamp
+from morrow.config.marks import Mark, settings_stamp
 from morrow.config.project import (
     Parting,
     Project,
@@ -25,9 +25,8 @@ from morrow.config.project import (
     folder_key,
     is_inferred,
     marked_project,
-    may_be_left_behind,
 )
-from morrow.config.remotes import addresses, is_local, remote_now, sources, usual_spelling
+from morrow.config.remotes import addresses, is_local, remote_now, usual_spelling
 
 
 def register(
@@ -62,7 +61,7 @@ def learn_projects(home: Path, elsewhere: Registry, with_notes: set[str]) -> Non
             if key in with_notes or not joined:
                 continue
             clones = ledger.clones(key)
-            if all(_may_be(clone_at(clone), known.remote, registry[joined]) for clone in clones):
+            if all(is_same_repository(clone_at(clone), known.remote, registry[joined]) for clone in clones):
                 for clone, mark in clones.items():
                     _enter(ledger, clone_at(clone), mark._replace(project=joined, inferred=True))
                 del registry[key]
@@ -129,7 +128,7 @@ def _register_clone(ledger: Ledger, checkout: Checkout, chosen: str | None) -> M
     stamp = settings_stamp(common)
     found = ledger.marks.of(common)
     remote = remote_now(common, found)
-    old = found if found and not _is_copy(ledger, common, found, remote) else None
+    old = found if found and not is_copy(ledger, common, found, remote) else None
     mark = old or _first_mark(ledger, checkout, remote)
     # A copy of a work repository is work too.
     drive = found.drive if found else ""
@@ -141,7 +140,7 @@ def _register_clone(ledger: Ledger, checkout: Checkout, chosen: str | None) -> M
         return _enter(ledger, checkout, mark._replace(project=key, inferred=False))
     mark = mark._replace(inferred=is_inferred(mark, ledger.registry.get(mark.project, RegisteredProject(""))))
     has_turned = old is not None and usual_spelling(old.remote) != usual_spelling(remote)
-    if old and mark.inferred and _has_parted(ledger, checkout, mark, has_turned):
+    if old and mark.inferred and has_parted(ledger, checkout, mark, has_turned):
         return _part(ledger, checkout, mark, old.remote)
     _enter(ledger, checkout, mark)
     if old and has_turned and not mark.inferred and not ledger.registry[mark.project].kept_elsewhere:
@@ -159,28 +158,11 @@ def _turn(ledger: Ledger, mark: Mark, old_remote: str) -> None:
     _take_back(ledger, key, mark.remote)
 
 
-def _is_copy(ledger: Ledger, common_folder: Path, mark: Mark, remote: str) -> bool:
-    """Whether the mark came with a copy of another folder. One folder can be mounted at two paths."""
-    written_in = marked_folder(common_folder)
-    if mark != carried_mark(common_folder) or written_in == fingerprint(common_folder):
-        return False
-    # The original is where the mark was written, or has been seen since in another place.
-    for original in (Path(mark.path), *ledger.clones(mark.project)):
-        there = carried_mark(original) if original != common_folder else None
-        if there and (there.clone, there.path) == (mark.clone, str(original)):
-            return not os.path.samefile(original, common_folder)
-    # The original is out of sight. Only a remote that has stayed says that this is it, on another disk.
-    is_in_doubt = remote != mark.remote or (
-        not remote and ledger.marks.was_written_by_this_home(common_folder)
-    )
-    return is_in_doubt and bool(written_in)
-
-
 def _first_mark(ledger: Ledger, checkout: Checkout, remote: str) -> Mark:
     """The mark for a clone that has none. One that was a plain folder keeps that project, unless its remote has one."""
     was_folder = folder_key(ledger.registry, checkout.root, ledger.marks)
     was_marked = ledger.marks.of_plain(checkout.root) is not None
-    joined = next(_projects_by_remote(ledger, checkout, remote), "")
+    joined = next(projects_by_remote(ledger, checkout, remote), "")
     # Without a mark it is from 0.1.0, which also knew a clone by its path if it could not write to it.
     if was_folder and not (joined and was_marked):
         if was_marked:
@@ -219,16 +201,8 @@ def _enter(ledger: Ledger, checkout: Checkout, mark: Mark) -> Mark:
     return mark
 
 
-def _has_parted(ledger: Ledger, checkout: Checkout, mark: Mark, has_turned: bool) -> bool:
-    """Whether an inferred clone's remote and its project's have come to differ, as with a template's clones."""
-    known = ledger.registry.get(mark.project)
-    if known is None or not (has_turned or may_be_left_behind(mark, known)):
-        return False
-    return mark.project not in _projects_by_remote(ledger, checkout, mark.remote)
-
-
 def _part(ledger: Ledger, checkout: Checkout, mark: Mark, old_remote: str, joined: str = "") -> Mark:
-    others = (key for key in _projects_by_remote(ledger, checkout, mark.remote) if key != mark.project)
+    others = (key for key in projects_by_remote(ledger, checkout, mark.remote) if key != mark.project)
     joined = joined or next(others, "") or _new_key(ledger, checkout, mark.remote)
     ledger.partings.append(Parting(mark.clone, mark.project, joined, old_remote, mark.path))
     return _enter(ledger, checkout, mark._replace(project=joined))
@@ -256,36 +230,3 @@ def _take_back(ledger: Ledger, key: str, remote: str) -> None:
         if all(mark.inferred and mark.remote == remote for mark in clones.values()):
             for clone, mark in clones.items():
                 _part(ledger, clone_at(clone), mark, remote, key)
-
-
-def _projects_by_remote(ledger: Ledger, checkout: Checkout, remote: str) -> Iterator[str]:
-    """The projects that this clone was made from, shares a source with, or is the source of."""
-    for source, _ in sources(remote):
-        mark = ledger.marks.of(source.common_folder)
-        if mark and mark.path == str(source.common_folder):
-            yield mark.project
-    wanted = {*addresses(remote), str(checkout.root)}
-    for key, known in list(ledger.registry.items()):
-        shared = wanted & _addresses_in(ledger, key, checkout.common_folder)
-        if any(_may_be(checkout, address, known) for address in shared):
-            yield key
-
-
-def _addresses_in(ledger: Ledger, key: str, besides: Path) -> set[str]:
-    """Where a project's clones come from now. An inferred clone that has since moved on does not count."""
-    clones = {clone: mark for clone, mark in ledger.clones(key).items() if clone != besides}
-    known = ledger.registry[key]
-    remotes = [known.remote] if known.kept_elsewhere or not clones else []
-    for clone, mark in clones.items():
-        remote = remote_now(clone, mark)
-        if not is_inferred(mark, known) or (remote == mark.remote and not known.kept_elsewhere):
-            remotes.append(remote)
-    return {address for remote in remotes for address in addresses(remote)}
-
-
-def _may_be(checkout: Checkout, address: str, known: RegisteredProject) -> bool:
-    """Whether a shared address means one repository. Others can have had a path, so there the history must agree."""
-    if not is_local(address) or not known.commit:
-        return True
-    holders = [checkout, *(source for source, _ in sources(address))]
-    return any(commits_held(holder.common_folder, [known.commit]) for holder in holders)

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 import pygit2
 from pygit2.enums import FileMode, ObjectType, RepositoryOpenFlag, SortMode
 
-from morrow.files import replace_file
+from morrow.drive.staging import Staging
 from morrow.model.errors import Damaged, MorrowError
 from morrow.model.history import Touch
 from morrow.model.layout import is_index
@@ -24,8 +24,6 @@ _CACHED_BYTES = 8 * 2**20
 _LARGE_TREE = 200
 # Git would unpack fewer.
 _FEWEST_TO_PACK = 100
-# Morrow stages here and copies the result, so that it never needs or leaves git's `index.lock`.
-_OWN_INDEX = "morrow-index.bin"
 _IGNORED = ".*\n*~\n*#\n"
 
 
@@ -59,7 +57,6 @@ class Repository:
         pygit2.settings.cache_object_limit(ObjectType.TREE, _CACHED_BYTES // 4)
         pygit2.settings.cache_max_size(_CACHED_BYTES)
         self.git_folder = root / ".git"
-        self._index: pygit2.Index | None = None
         # A commit, a folder in it, and its tree: libgit2 may read a large one again at each look-up.
         self._last_folder: tuple[str, str, pygit2.Tree | None] = "", "", None
         # By its id, the last large tree that was written. The next commit need not read it back.
@@ -70,6 +67,7 @@ class Repository:
             self.git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
         except pygit2.GitError as error:
             raise _not_opened(root, str(error).rstrip(".")) from None
+        self.staging = Staging(self.git, self.git_folder)
 
     def has(self, object_id: str) -> bool:
         return bool(object_id) and object_id in self.git
@@ -185,46 +183,9 @@ class Repository:
         signature = pygit2.Signature(stamp.author, "morrow@localhost", int(stamp.time.timestamp()), 0)
         return str(self.git.create_commit(reference, signature, signature, stamp.message, tree, parents))
 
-    def stage(self, touches: list[Touch]) -> None:
-        """Keep git's index level with a commit, so that `git status` is clean."""
-        try:
-            index = self._own_index()
-            index.read(force=False)
-            if not len(index):
-                self.restage()
-                return
-            for touch in touches:
-                if touch.after:
-                    index.add(pygit2.IndexEntry(touch.path, pygit2.Oid(hex=touch.after), FileMode.BLOB))
-                elif touch.path in index:
-                    index.remove(touch.path)
-            self._publish(index)
-        except (pygit2.GitError, OSError):
-            self.restage()
-
     def restage(self) -> None:
-        """Make git's index anew from HEAD, whatever state it was in."""
         self.clear_stale_locks()
-        (self.git_folder / _OWN_INDEX).unlink(missing_ok=True)
-        self._index = None
-        index = self._own_index()
-        index.read_tree(self.git.head.peel(pygit2.Tree))
-        self._publish(index)
-
-    def _own_index(self) -> pygit2.Index:
-        if self._index is None:
-            self._index = pygit2.Index(str(self.git_folder / _OWN_INDEX))
-        return self._index
-
-    def _publish(self, index: pygit2.Index) -> None:
-        """Copy our index over git's. A `git commit` that holds the lock will find that HEAD has moved, and stop."""
-        own = self.git_folder / _OWN_INDEX
-        # Only a killed writer can have left this one.
-        own.with_name(f"{own.name}.lock").unlink(missing_ok=True)
-        index.write()
-        replace_file(
-            self.git_folder / "index", own.read_bytes(), scratch=own.with_suffix(".copy"), durable=False
-        )
+        self.staging.renew()
 
     def tree(self, commit: str) -> pygit2.Tree | None:
         return self._object(commit).peel(pygit2.Tree) if commit else None
@@ -268,20 +229,6 @@ class Repository:
                 while lock.exists() and time.monotonic() < deadline:
                     time.sleep(0.02)
                 lock.unlink()
-
-    def unmerged(self, head: str) -> list[str]:
-        """Branches, tags, stashes and abandoned detached heads with commits that `head` lacks."""
-        tips = {
-            reference.shorthand: str(reference.peel(pygit2.Commit).id)
-            for reference in self.git.references.objects
-            if reference.name.startswith(("refs/heads/", "refs/tags/", "refs/stash"))
-        }
-        for entry in self.git.references["HEAD"].log():
-            left = str(entry.oid_old)
-            is_detached = (entry.message or "").startswith(f"checkout: moving from {left} ")
-            if is_detached and self.has(left) and left not in tips.values():
-                tips[f"commit {left[:7]}"] = left
-        return sorted(name for name, tip in tips.items() if not self.contains(head, tip))
 
     def _create(self, root: Path) -> None:
         """Make the repository aside and move it into place, so that a kill never leaves half of one."""

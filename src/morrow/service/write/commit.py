@@ -70,7 +70,7 @@ def commit(
             with phase("git"):
                 commit_id, touches = _commit_to_git(storage, operation, contents, when, merged, purges)
                 if follows_own_commit:
-                    storage.repository.stage(touches)
+                    storage.repository.staging.add(touches)
                 else:
                     storage.repository.restage()
             with phase("files"):
@@ -125,7 +125,7 @@ def committed_text(storage: Storage, path: str) -> str | None:
 def refuse_overwriting(storage: Storage, paths: Iterable[str]) -> None:
     """Raise if a path is that of a file which could not be taken in, and so holds the only copy of an edit."""
     problems = storage.catalog.problems()
-    for path in paths if problems else ():
+    for path in paths:
         if held := _blocking(path, problems):
             raise Damaged(
                 f"{storage.worktree.root / held} was changed outside Morrow and {problems[held]}.",
