@@ -1,9 +1,12 @@
 """Two machines of one owner that start from the same folder of Claude Code's."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 
+from morrow.service.base.open_drives import OpenDrives
+from morrow.service.upkeep.survey import survey
 from tests.stores.own_memory import OwnMemory
 from tests.sync.machines import Machine
 from tests.world import git
@@ -55,3 +58,12 @@ def test_a_purge_from_the_other_machine_is_told_once_where_the_host_still_has_th
         OwnMemory(laptop).follow()
         told.append("Claude Code's own memory still holds what you purged" in laptop.run("list").stderr)
     assert told == [True, False]
+
+
+def test_doctor_does_not_miss_a_note_that_the_drive_has_from_elsewhere(world, owner):
+    OwnMemory(world).write("deploys", "Deploy from release.")
+    OwnMemory(world).write("vpn", "MTU 1380")
+    owner.remember("Deploy from release.", name="deploys", description="About deploys")
+    with world.context() as context, closing(OpenDrives(world.home, long_lived=False)) as drives:
+        [store] = survey(context, drives).stores
+    assert (store.notes, store.new) == (2, 1)

@@ -94,3 +94,17 @@ def test_a_purge_that_arrives_in_the_background_names_the_team_file_that_it_cann
     with laptop.context() as context:
         sync(context, unattended=True)
     assert "A purge did not reach team or mounted notes: no-reset" in laptop.run("list").stderr
+
+
+def test_a_new_machine_knows_the_owners_file_at_once_though_the_repository_was_renamed(world, machines):
+    laptop, desktop = machines
+    laptop.owner.remember("Deploy from release")
+    pull(laptop, desktop)
+    new = Machine(world, "container")
+    new.project = new.root / "clone"
+    git(world.root, "clone", "-q", laptop.project, new.project)
+    for machine in (laptop, new):
+        git(machine.project, "remote", "set-url", "origin", "https://example.org/acme/renamed")
+    laptop.sync()
+    assert "trust" not in new.run("sync", "--remote", world.root / "memory.git").stderr
+    assert is_guarded(new)

@@ -4,6 +4,8 @@ import pytest
 
 from morrow import Memory
 from morrow.drive.remote import STATE_REFERENCE
+from morrow.journal import feedback
+from morrow.service.delivery.feedback import mute
 from morrow.service.upkeep.backup import back_up
 from morrow.service.upkeep.restore import restore
 from tests.core.test_projects import TEMPLATE
@@ -101,3 +103,17 @@ def test_a_renamed_repository_stays_one_project_when_its_keeper_restores_a_backu
         world.root / "memory.git", "grep", "-lE", '"[^"]+", false]', STATE_REFERENCE, "--", "machines"
     )
     assert len(claims.splitlines()) == 1
+
+
+def test_a_mute_outlasts_the_loss_of_one_machines_journal(world, machines):
+    laptop, desktop = machines
+    connect(world, machines)
+    mute(desktop.owner.context(), "laptop")
+    sync_all(desktop, laptop)
+    laptop.owner.close()
+    for file in laptop.home.glob("journal.db*"):
+        file.unlink()
+    sync_all(laptop, desktop)
+    for machine in machines:
+        with machine.context() as context:
+            assert len(feedback.muted(context.storage.journal)) == 1

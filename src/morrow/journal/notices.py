@@ -29,6 +29,11 @@ def withdraw(db: Connection, key: str) -> None:
     db.execute("DELETE FROM notices WHERE key = ?", (key,))
 
 
+def withdraw_untold(db: Connection, prefix: str) -> bool:
+    """Return whether there was any."""
+    return bool(db.execute("DELETE FROM notices WHERE NOT told AND instr(key, ?) = 1", (prefix,)).rowcount)
+
+
 def exists(db: Connection, key: str) -> bool:
     return db.execute("SELECT 1 FROM notices WHERE key = ?", (key,)).fetchone() is not None
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from morrow.config.checkout import find_checkout
 from morrow.config.project import read_registry, registered_project
+from morrow.formats.note import parse_note
 from morrow.journal import imports
 from morrow.model.errors import MorrowError
 from morrow.model.layout import INDEX_NAME, name_of
 from morrow.service.base.context import Context
+from morrow.service.base.lookup import load_note
 from morrow.service.base.open_drives import OpenDrives
 from morrow.service.base.screen import storable
 from morrow.service.notes.host_memory.copies import fate_of
@@ -22,7 +24,7 @@ from morrow.stores.find import existing_places, project_memories
 from morrow.stores.kinds import traits_of
 from morrow.stores.places import main_checkout
 from morrow.stores.read import read_store
-from morrow.stores.store import Store, StorePlace
+from morrow.stores.store import ForeignNote, Store, StorePlace
 from morrow.transcripts.find import find_sessions
 from morrow.transcripts.session import SessionFile
 
@@ -148,7 +150,8 @@ def _fates(context: Context, path: Path, store: Store) -> tuple[Counter[str], bo
         # Imported before the journal kept a record of stores, or on another machine.
         holding = context.storage.catalog.texts_holding(f'"{storable(context, path.as_posix())}"')
         names = {name_of(note) for note, _ in holding}
-        return Counter("held" if note.name in names else "new" for note in store.notes), False
+        are_held = (note.name in names or _has_the_same(context, note) for note in store.notes)
+        return Counter("held" if is_held else "new" for is_held in are_held), False
     open_drive(context)
     seen = {key for record in records for key in imports.digests(journal, record)}
     paths = {key: link.path for record in records for key, link in imports.links(journal, record).items()}
@@ -157,3 +160,9 @@ def _fates(context: Context, path: Path, store: Store) -> tuple[Counter[str], bo
         fate_of(context, paths[key]) if key in paths else "purged" if key in seen else "new" for key in keys
     )
     return Counter(fates), True
+
+
+def _has_the_same(context: Context, foreign: ForeignNote) -> bool:
+    catalog = context.storage.catalog
+    namesakes = (load_note(catalog, note.path) for note in catalog.named(foreign.name, context.folders()))
+    return any(note.wording == parse_note(note.path, foreign.text).wording for note in namesakes if note)

@@ -23,6 +23,7 @@ from morrow.service.sharing.purge.run import finish_purges, still_holding
 from morrow.service.sharing.sync.exchange import SyncReport, take_in
 from morrow.service.sharing.sync.lock import WAIT_SECONDS, only_sync
 from morrow.service.sharing.upgraded_link import upgraded_link
+from morrow.service.write.external_notes import reconsider_team_notes
 from morrow.service.write.use_case import open_drive
 
 MAX_TRIES = 12
@@ -67,6 +68,8 @@ def sync(
             if unattended:
                 tell_not_reached(context, report.not_reached)
     report.waiting = waiting_count(context, everywhere=True)
+    if report.received or remote is not None:
+        reconsider_team_notes(context)
     return report
 
 

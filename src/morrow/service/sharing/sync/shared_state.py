@@ -148,10 +148,14 @@ class SharedState:
                     record_event(self.context, theirs.status, theirs)
 
     def _learn_feedback(self, last_commit: str) -> None:
-        """Do here what other machines have done since the last sync. If that state is gone, only additions."""
+        """Do here what other machines have done since the last sync.
+
+        Only additions, if that state is gone or was another journal's: what a new one lacks was not taken back.
+        """
         journal, repository = self.context.storage.journal, self.context.storage.repository
         last: set[Feedback] = set()
-        if repository.has(last_commit) and (blob := repository.blob_id(last_commit, _FEEDBACK)):
+        was_ours = repository.has(last_commit) and repository.blob_id(last_commit, self._own_file)
+        if was_ours and (blob := repository.blob_id(last_commit, _FEEDBACK)):
             last = set(msgspec.json.decode(repository.blob(blob), type=list[Feedback]))
         for said in last - self._feedback:
             feedback.remove(journal, said)
