@@ -27,6 +27,7 @@ def main() -> None:
     is_hook = len(command) == 2 and command[0] == "hook" and command[1] in HOSTS
     with timing.phase("total"):
         if is_hook:
+            gc.disable()
             with timing.phase("load"):
                 from morrow.hosts.hook import run_hook
             run_hook(command[1], home)

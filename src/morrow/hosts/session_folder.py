@@ -15,7 +15,8 @@ from morrow.service.base.context import Context
 # Under the top home, since the drive is not known until the folder is.
 _RECORDS = "cache/session-folders"
 _NAME_BYTES = 100
-_KEPT_SECONDS = 30 * 24 * 3600
+_KEPT_DAYS = 30
+_DAY_SECONDS = 24 * 3600
 
 
 def session_context(host: Host, payload: Payload, open_in: Callable[[str | Path | None], Context]) -> Context:
@@ -48,9 +49,17 @@ def record_session_folder(host: Host, payload: Payload, environment: Environment
     with suppress(OSError):
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         record.write_bytes(os.fsencode(environment.cwd))
-        for other in record.parent.iterdir():
-            if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                other.unlink()
+        _sweep_daily(record.parent)
+
+
+def _sweep_daily(records: Path) -> None:
+    """Delete old records. Scripted runs can leave thousands, too many to look at in each session."""
+    swept, now = records.with_suffix(".swept"), time.time()
+    if not swept.exists() or abs(now - swept.stat().st_mtime) > _DAY_SECONDS:
+        swept.touch()
+        for record in records.iterdir():
+            if record.stat().st_mtime < now - _KEPT_DAYS * _DAY_SECONDS:
+                record.unlink()
 
 
 def _recorded(payload: Payload, environment: Environment) -> str:
