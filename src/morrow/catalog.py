@@ -101,7 +101,7 @@ class Catalog:
             self.db.execute(f"DELETE FROM {table}")
 
     def put(self, note: Note, entry: str, opening_terms: Iterable[str] = ()) -> None:
-        """`entry` is the note's line in its index, and `opening_terms` are for `opening_with`."""
+        """Add or replace a note. `entry` is its line in an index, and `opening_terms` are for `opening_with`."""
         self.remove(note.path)
         short_body = note.body if len(note.body.encode("utf-8")) <= SHORT_BODY_BYTES else ""
         listing = Listing(
@@ -204,7 +204,7 @@ class Catalog:
                     " ON b.name_key = a.name_key AND b.folder = ? WHERE a.folder = ?",
                     (large, small),
                 )
-                hidden.update(pair[small == narrow] for pair in rows)
+                hidden.update(in_large if large == wide else in_small for in_small, in_large in rows)
         return hidden
 
     def revisions(self, paths: Iterable[str] | None = None) -> dict[str, str]:

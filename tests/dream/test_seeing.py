@@ -120,9 +120,9 @@ def test_dream_whose_proposals_only_wait_can_be_taken_back(world, owner):
     assert (owner.inbox(), after["state"], after["can_undo"]) == ([], "undone", False)
 
 
-def test_reports_are_listed_in_pages_and_an_unknown_id_is_an_error(world, owner):
+def test_reports_are_listed_newest_first_and_an_unknown_id_is_an_error(world, owner):
     ids = [dream(world, model="none")["id"] for _ in range(3)]
-    assert [report["id"] for report in list_reports(owner.context(), before=ids[2], limit=1)] == [ids[1]]
+    assert [report["id"] for report in list_reports(owner.context(), limit=2)] == [ids[2], ids[1]]
     with pytest.raises(NotFound):
         read_report(owner.context(), "0" * 10)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from morrow.model.change import Outcome
 from morrow.model.errors import InvalidInput, NameTaken, NotFound
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_notes
 from morrow.service.base.screen import storable
 from morrow.service.notes import addressed
 from morrow.service.notes.addressed import Stored
@@ -108,7 +108,7 @@ def _files(context: Context, scope: str | None, path: str) -> dict[str, Stored]:
     """The file at `path`, or those below it. A note saved some other way is the file NAME.md at the top."""
     listed = list_notes(context, scope=scope) if path == ROOT or path.count("/") == 2 else []
     wanted = [listing for listing in listed if path in (ROOT, f"{ROOT}/{listing.name}.md")]
-    notes = filter(None, (load_note(context.storage.catalog, listing.path) for listing in reversed(wanted)))
+    notes = load_notes(context.storage.catalog, reversed(wanted))
     files = {f"{ROOT}/{note.name}.md": Stored(note) for note in notes if not note.address}
     files |= addressed.stored_under(context, path, scope)
     return {name: file for name, file in files.items() if name == path or name.startswith(f"{path}/")}

@@ -88,10 +88,12 @@ def leave_notes(context: Context, drives: OpenDrives, hosts: Sequence[str], *, a
 
     A failure in one project hinders no other.
     """
+    if not hosts:
+        return
     lapsed: list[str] = []
-    # By host and path, whether the host has the note in any project.
+    # By host and note's path: in how many projects the host has the note.
     kept: dict[str, Counter[str]] = {host: Counter() for host in hosts}
-    for root in known_roots(context) if hosts else ():
+    for root in known_roots(context):
         try:
             there = drives.context(context.actor, root)
             if not there.settings.enabled:
@@ -108,7 +110,7 @@ def leave_notes(context: Context, drives: OpenDrives, hosts: Sequence[str], *, a
     if names := list(dict.fromkeys(lapsed)):
         warn(f"Rules, and workspace, skill and team notes, do not work without Morrow: {some_of(names, 10)}")
     for host, notes in kept.items():
-        if lost := sum(not is_kept for is_kept in notes.values()):
+        if lost := list(notes.values()).count(0):
             warn(
                 f"{HOSTS[host].title} no longer gets {counted(lost, 'note')}: it loads no memory folder that could"
                 " take them. `morrow export FOLDER` copies a project's notes as plain files."

@@ -81,7 +81,9 @@ def _stored_rules(base: Path) -> dict[str, DriveRule | None]:
     """None stands for a rule that is lost."""
     path = base / DRIVES_FILE
     if not os.path.lexists(path):
-        return dict.fromkeys(sorted(home.name for home in base.glob(f"{DRIVES_FOLDER}/*/")))
+        # Every hook asks, so the usual case is spared the compiling of a pattern.
+        homes = base.glob(f"{DRIVES_FOLDER}/*/") if os.path.isdir(base / DRIVES_FOLDER) else ()
+        return dict.fromkeys(sorted(home.name for home in homes))
     try:
         stored = json.loads(path.read_bytes())
         return {name: None if rule is None else _checked(DriveRule(**rule)) for name, rule in stored.items()}

@@ -25,7 +25,9 @@ _LINK = re.compile(
 
 def link_targets(text: str, *, wiki_only: bool = False) -> Iterator[str]:
     """Each link's target, without `.md`. What stands in code is no link."""
-    for link in _LINK.finditer(f"\n{text}") if "]]" in text or "](" in text else ():
+    if "]]" not in text and "](" not in text:
+        return
+    for link in _LINK.finditer(f"\n{text}"):
         if link["wiki"] or (link["file"] and not wiki_only):
             yield _target(link)
 

@@ -32,15 +32,12 @@ def remove_report(db: Connection, dream_id: str) -> None:
     db.execute("DELETE FROM dreams WHERE id = ?", (dream_id,))
 
 
-def reports(
-    db: Connection, *, prefix: str = "", states: Sequence[str] = (), before: str = "", limit: int = -1
-) -> list[Json]:
-    """Newest first. `before` is the id of a dream that all must be older than."""
+def reports(db: Connection, *, prefix: str = "", states: Sequence[str] = (), limit: int = -1) -> list[Json]:
+    """Newest first."""
     rows = db.execute(
         "SELECT report FROM dreams WHERE substr(id, 1, length(?1)) = ?1 AND (?2 = '[]'"
-        " OR json_extract(report, '$.state') IN (SELECT value FROM json_each(?2)))"
-        " AND (?4 = '' OR number < (SELECT number FROM dreams WHERE id = ?4)) ORDER BY number DESC LIMIT ?3",
-        (prefix, json.dumps(states), limit, before),
+        " OR json_extract(report, '$.state') IN (SELECT value FROM json_each(?2))) ORDER BY number DESC LIMIT ?3",
+        (prefix, json.dumps(states), limit),
     )
     return [json.loads(row[0]) for row in rows]
 

@@ -52,7 +52,7 @@ def _draft(context: Context, arguments: Save) -> Draft:
 
 
 def _saved(context: Context, draft: Draft, *, propose: bool) -> Result:
-    """Save, and give the receipt, and for a new note the ones that it may repeat."""
+    """Save the draft. The reply is its receipt and, for a new note, the notes that it may repeat."""
     # Asked first, so that the reply does not wait for the new note to be indexed.
     closest = _closest(context, draft)
     outcome = remember(context, draft, propose=propose)
@@ -61,7 +61,8 @@ def _saved(context: Context, draft: Draft, *, propose: bool) -> Result:
         for note, _ in closest
         if note.name != outcome.name
     ]
-    return Result("\n".join([_receipt(outcome), *([_CLOSEST, *lines] if lines else [])]), outcome)
+    receipt = _receipt(outcome)
+    return Result("\n".join([receipt, _CLOSEST, *lines]) if lines else receipt, outcome)
 
 
 def _closest(context: Context, draft: Draft) -> list[Found]:

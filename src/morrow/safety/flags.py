@@ -197,9 +197,8 @@ def _plain(text: str) -> str:
         text = re.sub(INVISIBLE, "", text)
     if not text.isascii():
         # Not the whole text: normalizing a long run of accents takes quadratic time.
-        text = re.sub(_STYLED, lambda styled: unicodedata.normalize("NFKC", styled[0]), text).replace(
-            "’", "'"
-        )
+        text = re.sub(_STYLED, lambda styled: unicodedata.normalize("NFKC", styled[0]), text)
+        text = text.replace("’", "'")
     text = text.lower().replace("*", "").replace("`", "")
     return "\n".join(" ".join(line.split()) for line in text.split("\n"))
 

@@ -1,6 +1,6 @@
 """Finding a note in the catalog, by name or by path."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from morrow.catalog import Catalog
 from morrow.model.errors import NotFound
@@ -55,6 +55,15 @@ def load_note(catalog: Catalog, path: str) -> Note | None:
     listing = catalog.listing(path) if is_external(path) else None
     note = parse_note(path, text)
     return note._replace(origin=listing.origin, pinned=listing.pinned) if listing else note
+
+
+def load_notes(catalog: Catalog, listings: Iterable[Listing]) -> Iterator[Note]:
+    return filter(None, (load_note(catalog, listing.path) for listing in listings))
+
+
+def load_in_any_case(catalog: Catalog, path: str) -> Note | None:
+    """The note at `path`, however the letters of its name are cased."""
+    return next(load_notes(catalog, catalog.named(name_of(path), [folder_of(path)])), None)
 
 
 def withheld(context: Context, folders: Sequence[str]) -> dict[str, str]:

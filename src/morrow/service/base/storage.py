@@ -38,6 +38,7 @@ class Storage:
     def __init__(self, home: Path, *, long_lived: bool = False, lock_seconds: float = LOCK_SECONDS) -> None:
         self.home = home
         self.cache = home / "cache"
+        self.indexes = self.cache / "search"
         self.models = base_of(home) / "cache" / "models"
         self.journal_path = home / "journal.db"
         self.worktree = WorkTree(home / "drive")
@@ -90,7 +91,7 @@ class Storage:
         if name in self._indexes and self._indexes[name][1] != model:
             self._indexes.pop(name)[0].close()
         if name not in self._indexes:
-            self._indexes[name] = Index(self.cache / "search" / name, model), model
+            self._indexes[name] = Index(self.indexes / name, model), model
         return self._indexes[name][0]
 
     @contextmanager

@@ -16,12 +16,11 @@ _FOR_AGENTS = ("id", "state", "model", "started", "finished", "summary")
 
 
 @reading
-def list_reports(context: Context, *, limit: int = 20, before: str = "") -> list[Json]:
-    """Newest first, of all projects; with `before`, from the one that came before that dream."""
+def list_reports(context: Context, *, limit: int = 20) -> list[Json]:
+    """Newest first, of all projects."""
     context.require_owner("read dreams' reports")
     running_dream(context)
-    later = _named(context, before)["id"] if before else ""
-    found = dreams.reports(context.storage.journal, before=later, limit=limit)
+    found = dreams.reports(context.storage.journal, limit=limit)
     return [report_view(context, report) for report in found]
 
 

@@ -17,6 +17,7 @@ from morrow.timing import phase
 
 MAX_RESULTS = 1_000
 # A note says first what it is about, and a search takes longer with each word.
+_CLOSEST = 3
 _OPENING_CHARACTERS = 500
 # A search restarts embedding that a write's process did not finish, but not in a tight loop.
 _RETRY_EMBEDDING_SECONDS = 30
@@ -39,9 +40,9 @@ def search(
 
 
 @reading
-def closest_notes(context: Context, text: str, limit: int = 3) -> list[Found]:
+def closest_notes(context: Context, text: str) -> list[Found]:
     """Notes that `text` may repeat or contradict. With so many words to go by, the model would add only time."""
-    return search_in(context, text[:_OPENING_CHARACTERS], context.folders(), limit=limit, by_meaning=False)
+    return search_in(context, text[:_OPENING_CHARACTERS], context.folders(), limit=_CLOSEST, by_meaning=False)
 
 
 def search_in(

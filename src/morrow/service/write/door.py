@@ -150,9 +150,9 @@ def _auto_is_off() -> NotAllowed:
 
 def _was_rejected(context: Context, change: Change) -> bool:
     journal = context.storage.journal
-    same = (
-        proposals.with_fingerprint(journal, fingerprint_of(change)) if proposals.any_rejected(journal) else []
-    )
+    if not proposals.any_rejected(journal):
+        return False
+    same = proposals.with_fingerprint(journal, fingerprint_of(change))
     return bool(same) and same[-1].status == "rejected"
 
 

@@ -16,7 +16,7 @@ from morrow.model.names import name_key, slug
 from morrow.safety.flags import flags
 from morrow.service.base.conflict_copies import refuse_conflict_copy
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_notes
 from morrow.service.base.screen import screened, storable
 from morrow.service.write.commit import committed_text
 from morrow.service.write.door import Apply, Batch, Refuse, Wait, decide
@@ -132,17 +132,16 @@ def _edits(context: Context, edit: Edit, intake: Intake, keep_index_lines: bool)
 
 def _decided(context: Context, edit: Edit) -> Apply | Wait | None:
     """The door's decision on an edit, carried over to today's note; None if that leaves nothing to do."""
+    storage = context.storage
     change = change_of(edit, sources=context.sources())
-    current = committed_text(context.storage, edit.path)
+    current = committed_text(storage, edit.path)
     carried = change if edit.before == current else rebased(context, change)
     if carried is None:
         conflict = change._replace(action="conflict", edits=(edit._replace(before=current),))
         decision = decide(
             context, conflict, wait="the note changed meanwhile, in the same place", by_hand=True
         )
-    elif carried.subject.after == committed_text(context.storage, carried.subject.path) and not is_index(
-        edit.path
-    ):
+    elif not is_index(edit.path) and carried.subject.after == committed_text(storage, carried.subject.path):
         return None
     else:
         decision = decide(context, carried, by_hand=True)
@@ -173,8 +172,8 @@ def _fact_edits(context: Context, edit: Edit, intake: Intake) -> Iterator[Edit]:
     )
     names = {name_of(path) for path in intake.accepted.files}
     for fact in (fact for fact in old | new if (fact in old) != (fact in new)):
-        notes = (load_note(catalog, listing.path) for listing in catalog.maybe_with_body(fact, folder))
-        held = next((note for note in notes if note and note.body == fact), None)
+        notes = load_notes(catalog, catalog.maybe_with_body(fact, folder))
+        held = next((note for note in notes if note.body == fact), None)
         if held and fact in old:
             yield Edit(held.path, held.text, None)
         elif not held and fact in new:

@@ -7,10 +7,10 @@ from morrow.formats.note import parse_note
 from morrow.journal import operations, proposals
 from morrow.model.change import Change, Edit, Proposal, change_of
 from morrow.model.history import Touch
-from morrow.model.layout import folder_of, name_of
+from morrow.model.layout import folder_of
 from morrow.model.note import Note
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_in_any_case, load_note
 from morrow.service.base.places import Places
 from morrow.service.base.purged import was_purged
 from morrow.service.notes.host_memory.copies import fate_of
@@ -57,10 +57,11 @@ def _folders(context: Context) -> list[str]:
 
 
 def _compare(old: Context, new: Context, note: Note, found: Lacking) -> None:
-    journal = new.storage.journal
+    """Add the old drive's `note` to `found`, unless the new one has it, or had it and changed it."""
+    journal, catalog = new.storage.journal, new.storage.catalog
     path = operations.followed(journal, note.path)
     earlier = [touch for _, touch in operations.lineage(old.storage.journal, note.path)]
-    held = _named(new, path)
+    held = load_in_any_case(catalog, path)
     if held and held.content == note.content:
         if note.verified and not held.verified and held.path == note.path:
             found.copies[note.path] = held.path
@@ -71,7 +72,7 @@ def _compare(old: Context, new: Context, note: Note, found: Lacking) -> None:
     if note.content in _contents(new, (touch for made, touch in changes if made.kind != "undo")):
         return
     # The new drive may have it under a name that it has since lost.
-    namesakes = [held] if held else filter(None, (_named(new, touch.path) for touch in earlier))
+    namesakes = [held] if held else filter(None, (load_in_any_case(catalog, touch.path) for touch in earlier))
     older = next((other for other in namesakes if other.content in _contents(old, earlier)), None)
     if was_purged(new, note.path, note.text):
         found.purged.append(note.path)
@@ -82,13 +83,6 @@ def _compare(old: Context, new: Context, note: Note, found: Lacking) -> None:
         change = Change("conflict", (edit,), "The other drive's note differs.") if held else change_of(edit)
         if _is_new(new, change):
             found.clashes.append(change)
-
-
-def _named(context: Context, path: str) -> Note | None:
-    catalog = context.storage.catalog
-    return next(
-        (load_note(catalog, note.path) for note in catalog.named(name_of(path), [folder_of(path)])), None
-    )
 
 
 def _contents(context: Context, touches: Iterable[Touch]) -> list[tuple[object, ...]]:

@@ -1,15 +1,15 @@
 """Leaving a host that is disconnected with the notes that Morrow was giving it."""
 
 from collections.abc import Iterator, Mapping
-from itertools import count
 from pathlib import Path
 
 from morrow.journal import feedback, imports
 from morrow.journal.imports import ImportedStore, Link
 from morrow.model.layout import USER_FOLDER
+from morrow.model.names import numbered
 from morrow.model.note import Note
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note, withheld
+from morrow.service.base.lookup import load_notes, withheld
 from morrow.service.notes.host_memory.copies import is_on, is_reworded, loaded_stores
 from morrow.service.notes.host_memory.known_stores import store_at
 from morrow.service.write.use_case import reading, writing
@@ -57,8 +57,8 @@ def out_of_force(context: Context) -> list[str]:
     """The names of the notes here that a host's own memory cannot stand in for: rules, and other scopes' notes."""
     catalog, project = context.storage.catalog, context.project
     unshared = catalog.listings([project.workspace_folder, project.team_folder, *catalog.folders("skills/")])
-    handed = (load_note(catalog, note.path) for note in catalog.listings([project.folder, USER_FOLDER]))
-    return [note.name for note in unshared] + [note.name for note in handed if note and note.is_rule]
+    handed = load_notes(catalog, catalog.listings([project.folder, USER_FOLDER]))
+    return [note.name for note in unshared] + [note.name for note in handed if note.is_rule]
 
 
 def _lacking(context: Context, host: str, folders: list[str]) -> Iterator[Note]:
@@ -67,9 +67,7 @@ def _lacking(context: Context, host: str, folders: list[str]) -> Iterator[Note]:
     for store in loaded_stores(context, host):
         links = imports.links(context.storage.journal, store.id).values()
         left_out.update(link.path for link in links if not is_reworded(context, store, link))
-    for listing in catalog.listings(folders):
-        if listing.path not in left_out and (note := load_note(catalog, listing.path)):
-            yield note
+    return load_notes(catalog, (note for note in catalog.listings(folders) if note.path not in left_out))
 
 
 def _files_for(context: Context, store: ImportedStore, notes: list[Note]) -> dict[Path, Note]:
@@ -83,9 +81,7 @@ def _files_for(context: Context, store: ImportedStore, notes: list[Note]) -> dic
     }
     files: dict[Path, Note] = {}
     for note in notes:
-        wanted = (
-            folder / (f"{note.name}-{number}.md" if number > 1 else f"{note.name}.md") for number in count(1)
-        )
+        wanted = (folder / f"{name}.md" for name in numbered(note.name))
         files[older.get(note.path) or next(f for f in wanted if not f.exists() and f not in files)] = note
     return files
 

@@ -8,11 +8,10 @@ from morrow.formats.note import parse_note
 from morrow.journal import imports, notices
 from morrow.model.hosts import HOSTS
 from morrow.model.layout import name_of
-from morrow.model.note import Note
 from morrow.model.words import some_of
 from morrow.safety.homes import contract_homes
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_notes
 from morrow.service.base.screen import storable
 from morrow.service.notes.host_memory.copies import fate_of
 from morrow.service.notes.host_memory.known_stores import imported_here
@@ -36,7 +35,8 @@ class Leftover(NamedTuple):
 @reading
 def leftovers(context: Context) -> list[Leftover]:
     """Those in the hosts' memory of this project and of the user."""
-    journal, found = context.storage.journal, []
+    journal, catalog = context.storage.journal, context.storage.catalog
+    found = []
     for store in imported_here(context):
         if not store.host or not (path := Path(store.path)).exists():
             continue
@@ -49,7 +49,7 @@ def leftovers(context: Context) -> list[Leftover]:
             if copy.key in gone:
                 found.append(Leftover(name_of(links[copy.key].path), store.host, path, copy, purged=False))
             elif copy.key in purged:
-                namesakes = _namesakes(context, copy)
+                namesakes = list(load_notes(catalog, catalog.named(copy.name, context.folders())))
                 # A purge also unlinks the notes that only mention what it erases.
                 wording = parse_note(copy.name, storable(context, copy.text)).wording
                 if all(note.wording != wording for note in namesakes):
@@ -64,12 +64,6 @@ def tell_of_purged_copies(context: Context, occasion: str) -> None:
     for host in {left.host for left in leftovers(context) if left.purged}:
         text = f"{HOSTS[host].title}'s own memory still holds what you purged · morrow doctor"
         notices.add(context.storage.journal, f"{occasion} {host}", text, project=context.project.key)
-
-
-def _namesakes(context: Context, copy: ForeignNote) -> list[Note]:
-    catalog = context.storage.catalog
-    held = (load_note(catalog, note.path) for note in catalog.named(copy.name, context.folders()))
-    return list(filter(None, held))
 
 
 def advice(context: Context, found: Sequence[Leftover]) -> list[str]:

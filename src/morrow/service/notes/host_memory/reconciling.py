@@ -16,8 +16,6 @@ Each note is merged three ways: as the store last had it (the base), as the stor
 Whatever a session with Morrow off or read-only may have done there waits.
 """
 
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from morrow.formats.merge import merge_note, overlaid
@@ -26,28 +24,22 @@ from morrow.journal import imports, operations
 from morrow.journal.imports import ImportedStore, Link
 from morrow.model.change import Actor, Change, Edit, change_of
 from morrow.model.errors import InvalidInput, Purged, RejectedBefore, SecretRefused
-from morrow.model.layout import folder_of, name_of
+from morrow.model.layout import name_of
 from morrow.model.names import name_key
 from morrow.model.note import Note, revision_of
 from morrow.safety.homes import contract_homes
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_in_any_case, load_note
 from morrow.service.notes.host_memory import incoming
 from morrow.service.notes.host_memory.copies import Fate, fate_of
-from morrow.service.notes.host_memory.private_writes import PrivateWrites
 from morrow.service.notes.host_memory.report import PURGED, ImportReport
-from morrow.service.notes.host_memory.unrecorded_imports import UnrecordedImports
+from morrow.service.notes.host_memory.store_reading import StoreReading
 from morrow.service.write.door import Apply, Refuse, Wait, decide
 from morrow.service.write.policy import FLAGGED, Writer
 from morrow.service.write.queueing import queue
 from morrow.service.write.receipts import subject_of
-from morrow.stores.files import stamp_of
-from morrow.stores.loading import Loading
-from morrow.stores.read import read_store
-from morrow.stores.store import ForeignNote, Store
+from morrow.stores.store import ForeignNote
 
-# A store that loses more notes than this, and most of what it had, was cleared away rather than corrected.
-_MOST_DELETIONS = 5
 _CLASH = "the note changed here too, in the same place"
 _NAME_TAKEN = "a note of that name is here already"
 _TURNED_DOWN = "you forgot or rejected it before"
@@ -56,48 +48,6 @@ _WAITS_BY_FATE: dict[Fate, str] = {
     "rejected": _TURNED_DOWN,
     "waiting": "an earlier version of it waits",
 }
-
-
-@dataclass
-class _Reading:
-    """One store as the journal knew it, and what is to be recorded of it now."""
-
-    store: ImportedStore
-    found: Store
-    loading: Loading
-    private: PrivateWrites
-    unrecorded: UnrecordedImports | None
-    """Only where the journal knows nothing of the store."""
-    is_live: bool
-    """Whether the store was followed already, so that what is new in it was only just written."""
-    old_digests: dict[str, str]
-    old_links: dict[str, Link]
-    digests: dict[str, str] = field(default_factory=dict)
-    links: list[tuple[Link, str | None]] = field(default_factory=list)
-    # Links whose note has left the store, by that note's body.
-    vanished: dict[str, list[Link]] = field(default_factory=dict)
-    # By path, the notes that an earlier Morrow made of what is now read as several.
-    split: dict[str, Note] = field(default_factory=dict)
-
-    def was_purged(self, foreign: ForeignNote, theirs: Note, held: Note | None) -> bool:
-        """For a note without a link. A purge also unlinks the notes that only mention what it erases."""
-        if foreign.digest in self._unlinked_digests:
-            return held is None or held.wording != theirs.wording
-        return held is None and foreign.key in self.old_digests
-
-    def was_cleared(self, lost: int) -> bool:
-        """Whether the store was emptied or begun anew, as in a rebuilt container, rather than corrected."""
-        if lost > max(_MOST_DELETIONS, len(self.old_links) // 2):
-            return True
-        if self.old_digests.keys() & self.digests.keys():
-            return False
-        # A host that deletes its only note leaves its index.
-        _, files = stamp_of(Path(self.store.path))
-        return lost > 1 or not files
-
-    @cached_property
-    def _unlinked_digests(self) -> set[str]:
-        return {digest for key, digest in self.old_digests.items() if key not in self.old_links}
 
 
 class Reconciler:
@@ -109,25 +59,14 @@ class Reconciler:
         self._context = context
         self._journal = context.storage.journal
         self._writer: Writer = writer
-        self._readings: list[_Reading] = []
+        self._readings: list[StoreReading] = []
 
     def read(self, store: ImportedStore) -> None:
-        path = Path(store.path)
-        is_live = bool(store.stamp)
-        # Stamped first, so that what is written during the reading is seen by the next.
-        store = store._replace(stamp=stamp_of(path)[0] if store.followed else 0)
-        context, found = self._context, read_store(path)
-        digests, links = imports.digests(self._journal, store.id), imports.links(self._journal, store.id)
-        unrecorded = None if digests else UnrecordedImports(context, store, found)
-        private = PrivateWrites(context, store)
-        reading = _Reading(
-            store, found, Loading(store.host, path), private, unrecorded, is_live, digests, links
-        )
+        reading = StoreReading(self._context, store)
         self._readings.append(reading)
-        for file, reason in found.skipped:
+        for file, reason in reading.found.skipped:
             self._skip(file, reason)
-        self._find_vanished(reading)
-        for foreign in unrecorded.in_order() if unrecorded else found.notes:
+        for foreign in reading.unrecorded.in_order() if reading.unrecorded else reading.found.notes:
             try:
                 self._read_note(reading, foreign)
             except Purged:
@@ -138,7 +77,7 @@ class Reconciler:
                     reading.digests[foreign.key] = reading.old_digests[foreign.key]
                 continue
             reading.digests[foreign.key] = foreign.digest
-        if store.followed and is_live:
+        if store.followed and reading.is_live:
             self._forget_vanished(reading)
         self._forget_split(reading)
 
@@ -146,18 +85,7 @@ class Reconciler:
         for reading in self._readings:
             imports.record(self._journal, reading.store, reading.digests, reading.links)
 
-    def _find_vanished(self, reading: _Reading) -> None:
-        gone = reading.old_digests.keys() - {foreign.key for foreign in reading.found.notes}
-        for key in sorted(gone & reading.old_links.keys()):
-            link = reading.old_links[key]
-            base = imports.base(self._journal, reading.store.id, key)
-            # A file that is there but cannot be read, perhaps in the middle of a write, is not deleted.
-            if reading.found.may_hide(key):
-                reading.digests[key] = reading.old_digests[key]
-            else:
-                reading.vanished.setdefault(parse_note(link.path, base).body, []).append(link)
-
-    def _read_note(self, reading: _Reading, foreign: ForeignNote) -> None:
+    def _read_note(self, reading: StoreReading, foreign: ForeignNote) -> None:
         context, store = self._context, reading.store
         link, loaded = reading.old_links.get(foreign.key), reading.loading.of(foreign)
         if link and reading.old_digests.get(foreign.key) == foreign.digest and self._is_settled(link):
@@ -196,7 +124,7 @@ class Reconciler:
         session = next((source.session for source in theirs.sources if source.host == store.host), "")
         reading.links.append((Link(foreign.key, path, loaded, session, theirs.revision, False), theirs.text))
 
-    def _split(self, reading: _Reading, whole: Note) -> str:
+    def _split(self, reading: StoreReading, whole: Note) -> str:
         """Let its facts take the place of `whole`, or say why they must wait."""
         held = load_note(self._context.storage.catalog, whole.path)
         if held is None or held.content != whole.content:
@@ -231,10 +159,7 @@ class Reconciler:
         """The note of that name, in any letter case, that the drive has or this import brings."""
         if placed := self.applied.get(name_key(path)):
             return subject_of(*placed)
-        catalog = self._context.storage.catalog
-        return next(
-            (load_note(catalog, n.path) for n in catalog.named(name_of(path), [folder_of(path)])), None
-        )
+        return load_in_any_case(self._context.storage.catalog, path)
 
     def _create(self, store: ImportedStore, base: str, theirs: Note, wait: str) -> None:
         fate = fate_of(self._context, theirs.path) if base else None
@@ -262,7 +187,7 @@ class Reconciler:
             conflict = Change("conflict", (edit,), "The imported note differs.")
             self._submit(store, conflict, _CLASH if base else _NAME_TAKEN, theirs.name)
 
-    def _forget_vanished(self, reading: _Reading) -> None:
+    def _forget_vanished(self, reading: StoreReading) -> None:
         catalog = self._context.storage.catalog
         still_linked = {link.path for link, _ in reading.links}
         still_linked.update(link.path for key, link in reading.old_links.items() if key in reading.digests)
@@ -284,7 +209,7 @@ class Reconciler:
             deletion = change_of(Edit(note.path, note.text, None), "Deleted where it came from.")
             self._submit(reading.store, deletion, wait)
 
-    def _forget_split(self, reading: _Reading) -> None:
+    def _forget_split(self, reading: StoreReading) -> None:
         for path in reading.split.keys() - {link.path for link, _ in reading.links}:
             whole = Edit(path, reading.split[path].text, None)
             self._submit(reading.store, change_of(whole, "Each of its facts is now a note."), "")

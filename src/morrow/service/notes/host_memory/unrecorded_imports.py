@@ -5,7 +5,6 @@ its message counts, and a file that is older than the import was there to be bro
 """
 
 import re
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -35,6 +34,7 @@ class UnrecordedImports:
         self._journal = context.storage.journal
         self._store = store
         self._found = found
+        self._folder = folder_for(context, store)
         self._purges = [purge for purge in purges.every(self._journal) if purge.is_of_note]
         self._recognised = 0
 
@@ -48,7 +48,8 @@ class UnrecordedImports:
         # Facts among the lines of an index were not imported then.
         if foreign.file.name == INDEX_NAME and traits_of(self._found.kind).index_holds != "sections":
             return False
-        return self._time is not None and int(foreign.file.stat().st_mtime) <= self._time.timestamp()
+        last = parse_time(self._imports[0].time) if self._imports else None
+        return last is not None and int(foreign.file.stat().st_mtime) <= last.timestamp()
 
     def doubt_about(self, foreign: ForeignNote, theirs: Note) -> str:
         """Why a note that the drive lacks must wait, or "". Raises if it was surely purged."""
@@ -73,16 +74,9 @@ class UnrecordedImports:
     @cached_property
     def _without_a_file(self) -> list[Note]:
         """The notes that imports made of this store, apart from those that have a file in it."""
-        context, folder = self._context, folder_for(self._context, self._store)
-        given = {note_path(folder, note.name) for note in self._found.notes if not note.lines}
-        return [
-            parse_note(touch.path, text)
-            for made in operations.of_kind(self._journal, "import")
-            if not made.synced and self._read_the_store(made)
-            for touch in operations.touches(self._journal, made.id)
-            if touch.path not in given and (text := context.storage.repository.text(touch.after))
-            if store_of(text) == storable(context, Path(self._store.path).as_posix())
-        ]
+        given = {note_path(self._folder, note.name) for note in self._found.notes if not note.lines}
+        brought = (file for made in self._imports for file in self._brought_by(made))
+        return [parse_note(path, text) for path, text in brought if path not in given]
 
     @cached_property
     def _lost(self) -> int:
@@ -92,23 +86,25 @@ class UnrecordedImports:
         lost = 0
         for made in operations.of_kind(self._journal, "import"):
             is_here = self._store.scope == "user" or made.project == self._context.project.key
-            if (count := _COUNTED.fullmatch(made.summary)) and (is_here or self._read_the_store(made)):
+            if (count := _COUNTED.fullmatch(made.summary)) and (is_here or self._brought_by(made)):
                 lost += int(count[1].replace(",", "")) - len(operations.touches(self._journal, made.id))
         return lost
 
     @cached_property
-    def _time(self) -> datetime | None:
-        """When this machine last imported the store into the folder that its notes go to."""
-        for made in operations.touching(self._journal, [folder_for(self._context, self._store)]):
-            if made.kind == "import" and not made.synced and self._read_the_store(made):
-                return parse_time(made.time)
-        return None
+    def _imports(self) -> list[Operation]:
+        """This machine's imports of the store into the folder that its notes go to, newest first."""
+        changes = operations.touching(self._journal, [self._folder])
+        return [
+            made for made in changes if made.kind == "import" and not made.synced and self._brought_by(made)
+        ]
 
     @cached_property
     def _proposed(self) -> set[str]:
         return set(proposals.listed_paths(self._journal).values())
 
-    def _read_the_store(self, made: Operation) -> bool:
-        repository, path = self._context.storage.repository, Path(self._store.path).as_posix()
-        texts = (repository.text(touch.after) for touch in operations.touches(self._journal, made.id))
-        return storable(self._context, path) in (store_of(text) for text in texts if text)
+    def _brought_by(self, made: Operation) -> list[tuple[str, str]]:
+        """The path and text of each note that an import took from this store."""
+        store = storable(self._context, Path(self._store.path).as_posix())
+        touches = operations.touches(self._journal, made.id)
+        files = ((touch.path, self._context.storage.repository.text(touch.after)) for touch in touches)
+        return [(path, text) for path, text in files if text and store_of(text) == store]

@@ -23,12 +23,13 @@ def erase_remains(context: Context) -> list[str]:
         for folder in storage.catalog.external_stamps():
             storage.catalog.reset_external(folder, 0)
     refresh_external_notes(context)
-    index = storage.cache / "search" / "notes" / FILE_NAME
+    index = storage.indexes / "notes" / FILE_NAME
     with ThreadPoolExecutor() as pool:
         # Rewriting a database is mostly waiting for the disk.
         keeps_index = pool.submit(_erased_from_index, index, storage.catalog.revisions())
         are_rewritten = [purges.drop_free_pages(db) for db in (storage.journal, storage.catalog.db)]
-    left = storage.discard_cache(storage.catalog.path, *([index] if keeps_index.result() else []))
+    kept = [storage.catalog.path, index] if keeps_index.result() else [storage.catalog.path]
+    left = storage.discard_cache(*kept)
     not_reached = [f"the cache file {path}" for path in left if not _emptied(path)]
     if not all(are_rewritten):
         not_reached.append("SQLite's logs, until the other running Morrow processes end")

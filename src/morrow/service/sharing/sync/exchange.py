@@ -137,12 +137,12 @@ def _exchange_purges(
         # The fetch has brought its text back into git's store.
         purges.set_stage(storage.journal, purge.id, purges.ERASED)
         # Where the two are pushed apart, the history may have had a purge that the state has not.
-        erased, eraser = (
-            (theirs, eraser_for(repository, purge))
-            if purge.id in had
-            else erased_history(context, purge, theirs)
-        )
-        report.purges += shared.erase(eraser) or erased != theirs
+        if purge.id in had:
+            erased, eraser = theirs, eraser_for(repository, purge)
+        else:
+            erased, eraser = erased_history(context, purge, theirs)
+        if shared.erase(eraser) or erased != theirs:
+            report.purges += 1
         theirs = erased
     if not is_whole:
         refuse_forced_push(repository, link, head_of(context), theirs, {purge.id for purge in known})
@@ -158,7 +158,8 @@ def _erase_what_arrived(context: Context, arrived: list[Purge], report: SyncRepo
     for purge in purges.every(context.storage.journal, before=purges.ERASED):
         before = head_of(context), proposals.every(context.storage.journal)
         report.not_reached += erase_here(context, purge)
-        report.purges += before != (head_of(context), proposals.every(context.storage.journal))
+        if before != (head_of(context), proposals.every(context.storage.journal)):
+            report.purges += 1
         report.learnt_purge = True
 
 

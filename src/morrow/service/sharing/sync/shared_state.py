@@ -131,9 +131,8 @@ class SharedState:
 
     def _projects(self) -> Iterator[tuple[str, RegisteredProject]]:
         for machine in self._machines.values():
-            yield from (
-                (key, known._replace(clones=(), folder="")) for key, known in machine.projects.items()
-            )
+            for key, known in machine.projects.items():
+                yield key, known._replace(clones=(), folder="")
 
     def _learn(self, theirs: Proposal, ours: Proposal | None) -> None:
         if ours and _lateness(ours) >= _lateness(theirs):
