@@ -14,6 +14,7 @@ from morrow.config.settings import Settings, load_settings
 from morrow.model.change import Actor
 from morrow.model.errors import InvalidInput, NotAllowed
 from morrow.model.layout import MOUNT_PARENT, USER_FOLDER, scope_of
+from morrow.model.names import checked_name, name_key
 from morrow.model.note import Note, Source
 from morrow.model.times import Clock, time_text, utc_now
 from morrow.service.base.storage import Storage
@@ -137,8 +138,6 @@ class Context:
     def folder(self, scope: str) -> str:
         kind, _, skill = scope.partition(":")
         if kind == "skill" and skill:
-            from morrow.model.names import checked_name, name_key
-
             # A plugin's skill is written plugin:skill, and a colon cannot be in a folder's name.
             return f"skills/{name_key(checked_name(skill.replace(':', '.')))}"
         folders = {scope_of(folder): folder for folder in self.session_folders}

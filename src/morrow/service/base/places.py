@@ -105,9 +105,7 @@ def _workspace_here(context: Context, workspace: str) -> Project | None:
             for checkout in working_copies(clone) if workspace.startswith(mark.clone) else ():
                 if (project := marked_project(checkout, mark)).workspace == workspace:
                     return project
-        if (
-            workspace == key
-            and (project := registered_project(key, known, context.environment)).root.is_dir()
-        ):
-            return project
+        if workspace == key:
+            project = registered_project(key, known, context.environment)
+            return project if project.root.is_dir() else None
     return None

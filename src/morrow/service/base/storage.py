@@ -192,8 +192,9 @@ class Storage:
 
         if was_emptied() and can_write_in(self.home):
             with self.lock():
-                for file in self.home.glob(f"{self.journal_path.name}*") if was_emptied() else ():
-                    file.unlink()
+                if was_emptied():
+                    for file in self.home.glob(f"{self.journal_path.name}*"):
+                        file.unlink()
 
     def _watch_for_replacement(self, path: Path) -> None:
         # In a home that cannot be written, a missing database exists in memory alone.

@@ -1,6 +1,7 @@
 """Handoffs: a session gets its own back after compaction, another only what the owner saw and passed on."""
 
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 
 from morrow.database import transaction
@@ -52,10 +53,6 @@ def unfinished_elsewhere(context: Context) -> Packet | None:
     return latest if was_cut_off or has_work_left(latest) else None
 
 
-def _expire(context: Context) -> None:
-    handoffs.expire(context.storage.journal, _days_ago(context, KEPT_DAYS))
-
-
 def own_packet(context: Context) -> Packet | None:
     return next((_packet(context, t) for t in _tracked(context) if t.session == context.actor.session), None)
 
@@ -64,17 +61,11 @@ def own_packet(context: Context) -> Packet | None:
 def packets(context: Context, prefix: str = "", *, most: int = LISTED) -> list[Packet]:
     """The latest handoffs of this project's other sessions, or of those whose id starts with `prefix`."""
     context.require_owner("read another session's handoff")
-    found: list[Packet] = []
-    for tracked in _tracked(context):
-        wanted = tracked.session.startswith(prefix) and tracked.session != context.actor.session
-        if (
-            wanted
-            and len(found) < most
-            and (packet := _packet(context, tracked)).items
-            and (prefix or is_a_job(packet))
-        ):
-            found.append(packet)
-    return found
+    others = (
+        t for t in _tracked(context) if t.session.startswith(prefix) and t.session != context.actor.session
+    )
+    found = (_packet(context, tracked) for tracked in others)
+    return list(islice((packet for packet in found if packet.items and (prefix or is_a_job(packet))), most))
 
 
 @reading
@@ -155,7 +146,7 @@ def keep_in_background(context: Context) -> None:
 
 
 def _tracked(context: Context) -> list[Tracked]:
-    _expire(context)
+    handoffs.expire(context.storage.journal, _days_ago(context, KEPT_DAYS))
     return handoffs.of_project(context.storage.journal, context.project.key)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from morrow.formats import frontmatter
 from morrow.formats.note import parse_note, redescribed, revise
 from morrow.formats.spacing import put_together, take_apart
-from morrow.model.change import Change, Edit, Outcome
+from morrow.model.change import Change, Edit, Outcome, change_of
 from morrow.model.errors import InvalidInput
 from morrow.model.layout import folder_of, note_path
 from morrow.model.names import name_words, safe_name
@@ -67,9 +67,7 @@ def store(
         name = _name_for(context, address, folder)
         values |= {"address": address, "spacing": spacing or None}
         new = revise(new_text(context, name, folder, Draft(body)), values)
-        return submit(
-            context, Change("create", (Edit(note_path(folder, name), None, new),), "", context.sources())
-        )
+        return submit(context, change_of(Edit(note_path(folder, name), None, new), "", context.sources()))
     note = over.note
     if text == over.text:
         refuse_unless_auto(context)
@@ -77,7 +75,7 @@ def store(
     values |= {"updated": context.now(), "spacing": (note.address and spacing) or None}
     new = revise(note.text, values, body=body, sources=context.sources())
     new = anchored(context, note.path, note.text, new if description else redescribed(note, new))
-    return submit(context, Change("update", (Edit(note.path, note.text, new),), "", context.sources()))
+    return submit(context, change_of(Edit(note.path, note.text, new), "", context.sources()))
 
 
 @writing

@@ -3,6 +3,8 @@
 from morrow.journal import proposals
 from morrow.service.base.context import Context
 
+_BETWEEN_NOTES = ("conflict", "supersede")
+
 
 def outranked(context: Context) -> dict[str, str]:
     """For each note on the losing side of an undecided contradiction, by path, the path of the note that leads.
@@ -12,9 +14,7 @@ def outranked(context: Context) -> dict[str, str]:
     catalog = context.storage.catalog
     leaders = {}
     for change in proposals.undecided_changes(context.storage.journal, context.project.key):
-        if change.action not in ("conflict", "supersede") or not (
-            kept := catalog.listing(change.subject.path)
-        ):
+        if change.action not in _BETWEEN_NOTES or not (kept := catalog.listing(change.subject.path)):
             continue
         for edit in change.edits:
             if edit.after is None and (other := catalog.listing(edit.path)):

@@ -38,18 +38,9 @@ def record_delivery(
     **details: Any,
 ) -> None:
     """Record what an agent's session was given. `details` are further fields of the `Delivery`."""
-    if not context.is_owner:
-        actor = context.actor
-        given = {note.path: note.revision for note in notes}
-        session = actor.session or "unknown"
-        delivery = Delivery(
-            session,
-            actor.via,
-            context.project.key,
-            context.now(),
-            channel,
-            given,
-            dict(left_out or {}),
-            **details,
-        )
-        deliveries.add(context.storage.journal, delivery)
+    if context.is_owner:
+        return
+    session, host = context.actor.session or "unknown", context.actor.via
+    given, not_given = {note.path: note.revision for note in notes}, dict(left_out or {})
+    made = Delivery(session, host, context.project.key, context.now(), channel, given, not_given, **details)
+    deliveries.add(context.storage.journal, made)

@@ -19,10 +19,10 @@ from morrow.model.change import Change, Edit, Outcome, change_of
 from morrow.model.errors import InvalidInput, NameTaken, Stale
 from morrow.model.layout import note_path, scope_of
 from morrow.model.names import checked_name, slug
-from morrow.model.note import FIELD_ROLES, Note, fields_that, refuse_unknown_type
+from morrow.model.note import FIELD_ROLES, REVISION_LENGTH, Note, fields_that, refuse_unknown_type
 from morrow.model.times import parse_time
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import find_note, load_note, namesakes
+from morrow.service.base.lookup import find_note, load_notes, namesakes
 from morrow.service.base.screen import refuse_secrets, storable
 from morrow.service.notes.citations import verdict_of
 from morrow.service.notes.contradictions import with_contradiction_warning
@@ -35,6 +35,7 @@ from morrow.service.write.submit import submit
 from morrow.service.write.use_case import writing
 
 ASKED_FOR_REVIEW = "proposed for review"
+_SHORTEST_REVISION = 7
 _LISTS = ("cite", "relations")
 
 
@@ -49,20 +50,18 @@ def remember(context: Context, draft: Draft, *, propose: bool = False) -> Outcom
     catalog, wait = context.storage.catalog, ASKED_FOR_REVIEW if propose else ""
     folder = context.folder(draft.scope or context.settings.scope)
     named = catalog.named(draft.name, [folder]) if draft.name else catalog.maybe_with_body(draft.text, folder)
-    for existing in filter(None, (load_note(catalog, listing.path) for listing in named)):
+    for existing in load_notes(catalog, named):
         if existing.body == draft.text:
             return _update(context, existing, _revised(context, existing, draft), draft, wait)
         if draft.name:
             text = _revised(context, existing, draft)
-            if isinstance(
-                decide(context, change_of(Edit(existing.path, existing.text, text)), wait=wait), Apply
-            ):
+            overwriting = change_of(Edit(existing.path, existing.text, text))
+            if isinstance(decide(context, overwriting, wait=wait), Apply):
                 raise _name_taken(context, existing)
             return _update(context, existing, text, draft, wait)
     name = draft.name or free_name(context, slug(draft.description or describe(draft.text)), folder)
-    new = Edit(
-        note_path(folder, name), None, new_text(context, name, folder, _with_files(context, draft, folder))
-    )
+    draft = _with_files(context, draft, folder)
+    new = Edit(note_path(folder, name), None, new_text(context, name, folder, draft))
     outcome = submit(context, change_of(new, draft.reason or "", context.sources()), wait=wait)
     with after_saving():
         return with_contradiction_warning(context, _with_shadow_warning(context, outcome, folder), new.path)
@@ -140,9 +139,8 @@ def _revised(context: Context, note: Note, draft: Draft) -> str:
 def _dated(context: Context, old: Note, text: str) -> str:
     """`text` with today's date and source if it says something new. How a note is filed or acts leaves its age."""
     new = parse_note(old.path, text)
-    if all(
-        getattr(old, field) == getattr(new, field) for field in (*fields_that("says"), *fields_that("points"))
-    ):
+    dating = (*fields_that("says"), *fields_that("points"))
+    if all(getattr(old, field) == getattr(new, field) for field in dating):
         return text
     return revise(text, {"updated": context.now()}, sources=context.sources())
 
@@ -177,11 +175,12 @@ def _checked(context: Context, draft: Draft) -> Draft:
 
 
 def _at_revision(context: Context, current: Note, revision: str) -> Note:
-    if len(revision) >= 7 and current.revision.startswith(revision[:12]):
-        return current
-    for _, touch in operations.lineage(context.storage.journal, current.path):
-        if len(revision) >= 7 and touch.after.startswith(revision):
-            return parse_note(current.path, context.storage.repository.text(touch.after) or "")
+    if len(revision) >= _SHORTEST_REVISION:
+        if current.revision.startswith(revision[:REVISION_LENGTH]):
+            return current
+        for _, touch in operations.lineage(context.storage.journal, current.path):
+            if touch.after.startswith(revision):
+                return parse_note(current.path, context.storage.repository.text(touch.after) or "")
     raise Stale(f"{current.name} never had that revision.", hint="Read it again for its current revision.")
 
 

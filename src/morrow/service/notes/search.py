@@ -16,8 +16,8 @@ from morrow.service.write.use_case import reading
 from morrow.timing import phase
 
 MAX_RESULTS = 1_000
-# A note says first what it is about, and a search takes longer with each word.
 _CLOSEST = 3
+# A note says first what it is about, and a search takes longer with each word.
 _OPENING_CHARACTERS = 500
 # A search restarts embedding that a write's process did not finish, but not in a tight loop.
 _RETRY_EMBEDDING_SECONDS = 30

@@ -146,13 +146,8 @@ def _revert(context: Context, steps: Sequence[Undoable]) -> Outcome:
     names = [name_of(path) for path in files]
     whole = len(steps) == 1 and len(files) == len(operations.touches(storage.journal, first.id))
     summary = first.summary if whole else f"{counted(len(names), 'note')}: {some_of(names)}"
-    operation = commit(
-        context,
-        "undo",
-        f"Undo: {summary}",
-        Trusted("undo", files),
-        undoes=tuple(step.operation.id for step in steps),
-    )
+    undoes = tuple(step.operation.id for step in steps)
+    operation = commit(context, "undo", f"Undo: {summary}", Trusted("undo", files), undoes=undoes)
     scopes = ", ".join(sorted({scope_of(folder_of(path)) for path in files}))
     is_redo = whole and first.kind == "undo"
     done = f"Redid: {summary.removeprefix('Undo: ')}" if is_redo else f"Undid: {summary}"
@@ -173,12 +168,10 @@ def _path_now(context: Context, operation: Operation, touch: Touch) -> str:
 def _reverted(path: str, current: str | None, before: str | None, after: str | None) -> str | None:
     if current in (before, after):
         return before
-    if (
-        current is None
-        or before is None
-        or after is None
-        or not (merged := merge_note(after, current, before))
-    ):
+    merged = (
+        None if current is None or before is None or after is None else merge_note(after, current, before)
+    )
+    if not merged:
         raise _changed_since(path)
     return merged
 

@@ -48,23 +48,19 @@ def listing_view(note: Listing | Note) -> Json:
 
 def note_view(context: Context, note: Note) -> Json:
     fields = {field: getattr(note, field) for field in FIELD_ROLES}
-    return (
-        fields
-        | listing_view(note)
-        | {
-            "created": note.created,
-            "cite": list(note.cite),
-            "cues": note.cues.as_json(),
-            "path": note.path,
-            "sources": [source._asdict() for source in note.sources],
-            "reached": [
-                {"session": d.session, "host": d.host, "time": d.time, "channel": d.channel}
-                for d in sessions_reached(context, note)
-            ],
-            "relations": list(note.relations),
-            **verdict_view(verdict_of(context, note)),
-        }
-    )
+    details = {
+        "created": note.created,
+        "cite": list(note.cite),
+        "cues": note.cues.as_json(),
+        "path": note.path,
+        "sources": [source._asdict() for source in note.sources],
+        "reached": [
+            {"session": d.session, "host": d.host, "time": d.time, "channel": d.channel}
+            for d in sessions_reached(context, note)
+        ],
+        "relations": list(note.relations),
+    }
+    return fields | listing_view(note) | details | verdict_view(verdict_of(context, note))
 
 
 def verdict_view(verdict: "Verdict") -> Json:

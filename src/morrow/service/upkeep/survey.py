@@ -14,7 +14,7 @@ from morrow.journal import imports
 from morrow.model.errors import MorrowError
 from morrow.model.layout import INDEX_NAME, name_of
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_notes
 from morrow.service.base.open_drives import OpenDrives
 from morrow.service.base.screen import storable
 from morrow.service.notes.host_memory.copies import fate_of
@@ -164,5 +164,5 @@ def _fates(context: Context, path: Path, store: Store) -> tuple[Counter[str], bo
 
 def _has_the_same(context: Context, foreign: ForeignNote) -> bool:
     catalog = context.storage.catalog
-    namesakes = (load_note(catalog, note.path) for note in catalog.named(foreign.name, context.folders()))
-    return any(note.wording == parse_note(note.path, foreign.text).wording for note in namesakes if note)
+    namesakes = load_notes(catalog, catalog.named(foreign.name, context.folders()))
+    return any(note.wording == parse_note(note.path, foreign.text).wording for note in namesakes)

@@ -64,10 +64,8 @@ def _hold(context: Context, doubt: _Doubt) -> None:
         for note in offered:
             path = note_path(there.project.folder, name_of(note.path))
             before = None if key == doubt.left else storage.catalog.text(path)
-            queue(
-                there,
-                Wait(Change("conflict" if before else "create", (Edit(path, before, note.text),)), _WHY),
-            )
+            change = Change("conflict" if before else "create", (Edit(path, before, note.text),))
+            queue(there, Wait(change, _WHY))
         if offered:
             text = f"{counted(len(offered), 'note')} may have been saved for another clone's project · morrow review"
             notices.add(storage.journal, f"doubtful {doubt.clone} {key}", text, project=key)

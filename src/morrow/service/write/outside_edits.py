@@ -50,12 +50,7 @@ def as_unknown_author(context: Context, via: str) -> Context:
 
 
 def commit_intake(
-    context: Context,
-    intake: Intake,
-    where: str,
-    *trusted: Trusted,
-    even_if_empty: bool,
-    merged: str = "",
+    context: Context, intake: Intake, where: str, *trusted: Trusted, even_if_empty: bool, merged: str = ""
 ) -> None:
     """Commit what was accepted, and tell the owner of that and of what waits."""
     journal = context.storage.journal

@@ -37,16 +37,8 @@ def queue(
             event = "proposed_again"
         else:
             _refuse_full_inbox(context, change)
-            proposal = Proposal(
-                new_id(),
-                status,
-                change,
-                by or context.actor,
-                context.project.key,
-                wait.why,
-                context.now(),
-                batch=batch,
-            )
+            actor, project, now = by or context.actor, context.project.key, context.now()
+            proposal = Proposal(new_id(), status, change, actor, project, wait.why, now, batch=batch)
             event = "proposed"
         proposals.put(journal, proposal, fingerprint)
         clones.record(journal, context.project, proposal.id)

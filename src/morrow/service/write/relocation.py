@@ -21,8 +21,7 @@ def relocate(context: Context, left: str, paths: Collection[str], waiting: Itera
 
     The caller holds the lock, on a settled drive. A name that is taken gets a number.
     """
-    catalog = context.storage.catalog
-    journal = context.storage.journal
+    catalog, journal = context.storage.catalog, context.storage.journal
     folder = f"projects/{left}"
     waiting = list(waiting)
     proposed = [

@@ -48,11 +48,7 @@ def refuse_unwritable(context: Context, paths: Iterable[str]) -> None:
 def write(context: Context, files: Mapping[str, bytes | None], *, deleting: bool) -> list[Touch]:
     """Write the files that have text, or with `deleting` remove the others."""
     refuse_unwritable(context, files)
-    touches = []
-    for path, data in files.items():
-        if (data is None) == deleting:
-            touches.append(_replace(context, path, data))
-    return touches
+    return [_replace(context, path, data) for path, data in files.items() if (data is None) == deleting]
 
 
 def _replace(context: Context, path: str, data: bytes | None) -> Touch:

@@ -49,7 +49,9 @@ class PrivateWrites:
         return self._of_files(self._folder, self._folder / INDEX_NAME, *folders)
 
     def _of_files(self, *files: Path) -> str:
-        for file in files if self._sessions else ():
+        if not self._sessions:
+            return ""
+        for file in files:
             with suppress(OSError):
                 changed = file.stat().st_mtime
                 sessions = (session for session, until in self._sessions.items() if changed <= until)

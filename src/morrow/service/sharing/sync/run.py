@@ -62,8 +62,8 @@ def sync(
         finally:
             if has_unfinished_purge(context):
                 report.not_reached += finish_purges(context)
-            for purge in purges.every(context.storage.journal) if report.learnt_purge else ():
-                if purge.id not in known:
+            for purge in purges.every(context.storage.journal):
+                if report.learnt_purge and purge.id not in known:
                     report.not_reached += still_holding(context, PurgedText(purge))
             if unattended:
                 tell_not_reached(context, report.not_reached)
