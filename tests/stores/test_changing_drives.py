@@ -2,6 +2,8 @@
 
 import pytest
 
+from morrow import Memory
+from morrow.config.environment import read_environment
 from morrow.model.errors import Purged
 from morrow.service.base.open_drives import OpenDrives
 from morrow.service.base.purged import was_purged
@@ -117,3 +119,22 @@ def test_lost_drive_rules_stop_every_save_until_each_drive_is_added_again(world)
     world.run("drive", "add", "work", "--folder", world.project)
     world.run("remember", "For work", "--name", "kept")
     assert [file.is_relative_to(world.home / "drives/work") for file in world.home.rglob("kept.md")] == [True]
+
+
+@pytest.mark.parametrize("change", ["remote", "folder"])
+def test_a_clone_that_no_rule_fits_any_more_stays_in_its_drive_until_another_rule_does(world, change):
+    clone = world.repository("job/api", remote="https://example.org/acme/api")
+    rule = {"remotes": ["example.org/acme"]} if change == "remote" else {"folders": [clone.parent]}
+    with world.context() as context:
+        add_drive(context, "work", **rule)
+    with Memory(clone) as memory:
+        memory.remember("For work", name="kept")
+    git(clone, "remote", "set-url", "origin", "https://example.org/acme-inc/api")
+    if change == "folder":
+        clone = clone.rename(world.root / "api")
+    for _ in range(2):
+        with Memory(clone) as memory:
+            assert names(memory.list()) == ["kept"]
+    with world.context() as context:
+        add_drive(context, "new-job", ["example.org/acme-inc"])
+    assert read_environment(world.home, clone).home.name == "new-job"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morrow.config.checkout import Checkout, checkouts_above, find_checkout
-from morrow.config.marks import Marks
+from morrow.config.marks import Mark, Marks
 from morrow.config.remotes import remote_now, sources, usual_spelling
 from morrow.files import replace_file
 from morrow.model.errors import InvalidInput
@@ -17,6 +17,8 @@ DRIVES_FILE = "drives.json"
 DRIVES_FOLDER = "drives"
 DEFAULT_DRIVE = "default"
 PROJECTS_LOCK = "projects.lock"
+# In a mark, before a drive that the clone has only stayed in. Unlike the owner's choice, it gives way to any rule.
+_STAYED_IN = "stayed in "
 
 
 class DriveRule(NamedTuple):
@@ -49,7 +51,17 @@ def home_for(home: Path, cwd: Path, user_home: Path) -> Path:
     if checkout is None:
         return home_of(base, _drive_by_folder(rules, [cwd]) or DEFAULT_DRIVE)
     drives = (_drive_of(kin, cwd, rules, marks) for kin in _with_kin(checkout, user_home, marks))
-    return home_of(base, next(filter(None, drives), DEFAULT_DRIVE))
+    mark = marks.of(checkout.common_folder)
+    return home_of(base, next(filter(None, drives), "") or _last_drive(mark, rules) or DEFAULT_DRIVE)
+
+
+def drive_to_mark(base: Path, old: Mark, new: Mark) -> str:
+    """What a clone's `new` mark says of its drive, so that a rename or a move never drops work into the default."""
+    if old.drive and not old.drive.startswith(_STAYED_IN):
+        return old.drive
+    rules = read_rules(base)
+    last = "" if _drive_by_rule(rules, new.remote, [Path(new.path)]) else _last_drive(old, rules)
+    return last and _STAYED_IN + last
 
 
 def read_rules(base: Path) -> dict[str, DriveRule]:
@@ -116,10 +128,20 @@ def _drive_of(checkout: Checkout, cwd: Path, rules: dict[str, DriveRule], marks:
     if mark and (mark.drive in rules or mark.drive == DEFAULT_DRIVE):
         return mark.drive
     remote = remote_now(checkout.common_folder, mark)
+    return _drive_by_rule(rules, remote, [cwd, checkout.root, checkout.common_folder])
+
+
+def _last_drive(mark: Mark | None, rules: dict[str, DriveRule]) -> str:
+    """The named drive that the clone used when its mark was written, unless by the owner's choice."""
+    if mark is None:
+        return ""
+    stayed_in = mark.drive.removeprefix(_STAYED_IN)
+    return _drive_by_rule(rules, mark.remote, [Path(mark.path)]) or (stayed_in if stayed_in in rules else "")
+
+
+def _drive_by_rule(rules: dict[str, DriveRule], remote: str, places: list[Path]) -> str:
     fitting = [(len(p), name) for name, rule in rules.items() for p in rule.remotes if _fits(remote, p)]
-    return (
-        max(fitting)[1] if fitting else _drive_by_folder(rules, [cwd, checkout.root, checkout.common_folder])
-    )
+    return max(fitting)[1] if fitting else _drive_by_folder(rules, places)
 
 
 def _drive_by_folder(rules: dict[str, DriveRule], places: list[Path]) -> str:

@@ -31,7 +31,8 @@ class Ledger:
         self._home = home
         self.registry = read_registry(home)
         self.partings = read_partings(home)
-        self.marks = Marks(base_of(home))
+        self.base = base_of(home)
+        self.marks = Marks(self.base)
 
     def clones(self, key: str) -> dict[Path, Mark]:
         return dict(clones_of(key, self.registry.get(key, RegisteredProject("")), self.marks))

@@ -11,6 +11,7 @@ import os
 from pathlib import Path
 
 from morrow.config.checkout import Checkout, clone_at, main_root
+from morrow.config.drives import drive_to_mark
 from morrow.config.environment import Environment
 from morrow.config.fingerprint import fingerprint
 from morrow.config.git_reader import head_commit
@@ -130,9 +131,9 @@ def _register_clone(ledger: Ledger, checkout: Checkout, chosen: str | None) -> M
     remote = remote_now(common, found)
     old = found if found and not is_copy(ledger, common, found, remote) else None
     mark = old or _first_mark(ledger, checkout, remote)
+    mark = mark._replace(path=str(common), settings_stamp=stamp, remote=remote)
     # A copy of a work repository is work too.
-    drive = found.drive if found else ""
-    mark = mark._replace(path=str(common), settings_stamp=stamp, remote=remote, drive=drive)
+    mark = mark._replace(drive=drive_to_mark(ledger.base, found, mark) if found else "")
     if chosen is not None:
         key = chosen or _new_key(ledger, checkout, remote)
         if (known := ledger.registry.get(key)) and known.kept_elsewhere and known.keeper == mark.clone:
