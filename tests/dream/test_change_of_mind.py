@@ -56,7 +56,7 @@ def test_agents_note_does_not_outrank_the_owners_and_rejecting_keeps_both(world,
     agent.remember("We deploy on Thursdays", name="new")
     assert outranked(owner.context()) == {owner.show("new").path: owner.show("old").path}
     assert "contradict old" in world.hook("Stop")["systemMessage"]
-    owner.reject(owner.inbox()[0].id)
+    assert owner.reject(owner.inbox()[0].id).receipt.startswith("Rejected forgetting old in favour of new")
     assert (len(owner.list()), outranked(owner.context())) == (2, {})
 
 

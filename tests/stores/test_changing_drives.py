@@ -135,6 +135,8 @@ def test_a_clone_that_no_rule_fits_any_more_stays_in_its_drive_until_another_rul
     for _ in range(2):
         with Memory(clone) as memory:
             assert names(memory.list()) == ["kept"]
+    git(world.root, "clone", "-q", clone, "second")
+    assert read_environment(world.home, world.root / "second").home.name == "work"
     with world.context() as context:
         add_drive(context, "new-job", ["example.org/acme-inc"])
     assert read_environment(world.home, clone).home.name == "new-job"

@@ -99,6 +99,7 @@ def test_a_purge_that_arrives_in_the_background_names_the_team_file_that_it_cann
 def test_a_new_machine_knows_the_owners_file_at_once_though_the_repository_was_renamed(world, machines):
     laptop, desktop = machines
     laptop.owner.remember("Deploy from release")
+    laptop.run("purge", "--text", "from release", "--yes")
     pull(laptop, desktop)
     new = Machine(world, "container")
     new.project = new.root / "clone"

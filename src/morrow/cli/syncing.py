@@ -55,7 +55,8 @@ def sync_command(context: Context, remote: str | None, leave: bool) -> None:
         if report.purges or report.learnt_purge:
             from morrow.cli.host_copies import offer_removal_of_purged
 
-            offer_removal_of_purged(context, ask=not output.wants_json())
+            # Anew, since the sync may have joined this folder to another project.
+            offer_removal_of_purged(open_context(), ask=not output.wants_json())
 
 
 @command("checkout")

@@ -126,7 +126,7 @@ def reject(context: Context, proposal_id: str) -> Outcome:
         if proposal.change.action == "create" and not is_external(note.path):
             _drop_bullet(context, note)
         _after_decision(context)
-    receipt = f"{verb} {_PROPOSED[proposal.change.action]} {label(note)}"
+    receipt = f"{verb} {_what_was_proposed(proposal.change)} {label(note)}"
     return Outcome("saved", proposal.id, note.name, note.scope, receipt)
 
 

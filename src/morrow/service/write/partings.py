@@ -48,8 +48,8 @@ def _move_own(context: Context, parting: Parting) -> list[str]:
         text = (
             f"This clone's remote is no longer that of {left}, so it has left with the"
             f" {counted(len(paths), 'note')} saved in it. If the repository was only renamed, give `origin`"
-            f" the new address in every clone. Or, to share the {staying:,} that stayed:"
-            f" morrow project {left} --with-notes"
+            f" the new address in every clone. Or, to share the {staying:,} that stayed,"
+            f" and have their rules act here: morrow project {left} --with-notes"
         )
         notices.add(journal, f"parted {clone} {left} {joined}", text, project=joined)
     return doubtful

@@ -94,7 +94,9 @@ class SharedState:
                 journal, [use for machine in self._machines.values() for use in machine.uses]
             )
         self._drop_former_claims()
-        projects = {key: known._replace(keeper="") for key, known in self._projects()}
+        # The keeper has the last word on a project's remote: another machine may not know of a rename yet.
+        claims = sorted(self._projects(), key=lambda claim: bool(claim[1].keeper))
+        projects = {key: known._replace(keeper="") for key, known in claims}
         with_notes = {
             folder.removeprefix("projects/") for folder in context.storage.catalog.folders("projects/")
         }
