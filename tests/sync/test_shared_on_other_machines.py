@@ -6,6 +6,7 @@ from morrow import Memory
 from morrow.service.rules.guards import denial
 from morrow.service.sharing.sync.run import sync
 from morrow.service.sharing.team import share
+from morrow.service.upkeep.status import status
 from tests.sync.machines import Machine, sync_all
 from tests.world import git
 
@@ -56,6 +57,14 @@ def test_a_shared_guard_holds_before_and_after_the_pull_with_no_trust(machines):
     pull(laptop, desktop)
     assert is_guarded(desktop) and is_guarded(desktop, "make deploy")
     assert desktop.bodies() == {"frozen": "Frozen", "never-reset": "It wipes staging"}
+
+
+def test_a_note_whose_file_has_not_arrived_hides_no_untrusted_one(machines):
+    _, desktop = machines
+    (desktop.project / FILE).parent.mkdir(parents=True)
+    (desktop.project / FILE).with_name("theirs.md").write_text("A teammate's words")
+    with desktop.context() as context:
+        assert status(context)["untrusted_team_notes"] == 1
 
 
 @pytest.mark.parametrize("change", ["rewrites", "removes"])

@@ -46,8 +46,8 @@ def status(context: Context) -> Json:
 def _untrusted_team_notes(context: Context) -> int:
     if not context.is_owner or is_trusted(context):
         return 0
-    delivered = context.storage.catalog.listings([context.project.team_folder])
-    return len(team_file_names(context)) - len(delivered)
+    delivered = {note.name for note in context.storage.catalog.listings([context.project.team_folder])}
+    return sum(name not in delivered for name in team_file_names(context))
 
 
 def sync_line(context: Context) -> str | None:
