@@ -50,7 +50,7 @@ def command(
                 with ticker.ticking(ticker.DOING.get(name, "")):
                     function(context, **options)
             finally:
-                if context.is_owner and context.progress.was_settled:
+                if context.is_owner and context.request.was_settled:
                     for line in take_notices(context):
                         output.warn(line)
 

@@ -40,7 +40,7 @@ def sync_command(context: Context, remote: str | None, leave: bool) -> None:
             # A whole line, and no ticker: git may ask for a password under it.
             output.line(output.styled("Syncing…", dim=True), err=True)
         report = sync(context, remote)
-        context.progress.was_settled = True
+        context.request.was_settled = True
         if not output.emitted(asdict(report)):
             happened = {
                 f"received changes to {counted(report.received, 'note')}": report.received,

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import chain, tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,10 +50,12 @@ def home_for(home: Path, cwd: Path, user_home: Path) -> Path:
     checkout, marks = find_checkout(cwd, user_home), Marks(base)
     if checkout is None:
         return home_of(base, _drive_by_folder(rules, [cwd]) or DEFAULT_DRIVE)
-    kin, same_kin = tee(_with_kin(checkout, user_home, marks))
-    by_rule = (_drive_of(one, cwd, rules, marks) for one in kin)
-    as_before = (_last_drive(marks.of(one.common_folder), rules) for one in same_kin)
-    return home_of(base, next(filter(None, chain(by_rule, as_before)), DEFAULT_DRIVE))
+    as_before = ""
+    for kin in _with_kin(checkout, user_home, marks):
+        if drive := _drive_of(kin, cwd, rules, marks):
+            return home_of(base, drive)
+        as_before = as_before or _last_drive(marks.of(kin.common_folder), rules)
+    return home_of(base, as_before or DEFAULT_DRIVE)
 
 
 def drive_to_mark(base: Path, old: Mark, new: Mark) -> str:

@@ -45,7 +45,7 @@ class Context:
     environment: Environment
     actor: Actor
     clock: Clock
-    progress: RequestState
+    request: RequestState
     # A sync's own changes do not call for another.
     syncing: bool = False
     _also_allowed: frozenset[str] = frozenset()
@@ -58,7 +58,7 @@ class Context:
             environment=environment,
             actor=_plain(actor),
             clock=clock,
-            progress=RequestState(),
+            request=RequestState(),
         )
 
     def __setattr__(self, name: str, value: object) -> None:

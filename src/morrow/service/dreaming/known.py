@@ -19,7 +19,7 @@ from morrow.service.write.use_case import reading
 @reading
 def notes_in(context: Context, folders: Sequence[str]) -> list[Note]:
     catalog = context.storage.catalog
-    parsed = context.progress.parsed
+    parsed = context.request.parsed
     keys = [(listing.path, listing.revision) for listing in catalog.listings(folders)]
     for path, revision in keys:
         if (path, revision) not in parsed and (note := load_note(catalog, path)):

@@ -40,9 +40,8 @@ _PROPOSED = {
 def inbox(context: Context, *, everywhere: bool = False) -> list[Proposal]:
     """What waits, oldest first, each as it would apply to the notes as they are now."""
     context.require_owner("read the inbox")
-    waiting = proposals.having(
-        context.storage.journal, proposals.WAITING, "" if everywhere else context.project.key
-    )
+    project = "" if everywhere else context.project.key
+    waiting = proposals.having(context.storage.journal, proposals.WAITING, project)
     return [_as_of_now(context, proposal) for proposal in waiting]
 
 
@@ -54,9 +53,8 @@ def waiting_proposal(context: Context, proposal_id: str) -> Proposal | None:
 
 @reading
 def waiting_count(context: Context, *, everywhere: bool = False) -> int:
-    return proposals.count(
-        context.storage.journal, proposals.WAITING, "" if everywhere else context.project.key
-    )
+    project = "" if everywhere else context.project.key
+    return proposals.count(context.storage.journal, proposals.WAITING, project)
 
 
 @reading
@@ -175,12 +173,8 @@ def _drop_bullet(context: Context, note: Note) -> None:
         if kept != text:
             edits.append(Edit(path, text, kept))
     if edits:
-        commit(
-            context,
-            "tidy",
-            f"Drop the rejected {note.name} from its index",
-            let_through(context, Change("update", tuple(edits))),
-        )
+        decision = let_through(context, Change("update", tuple(edits)))
+        commit(context, "tidy", f"Drop the rejected {note.name} from its index", decision)
 
 
 def _as_of_now(context: Context, proposal: Proposal) -> Proposal:

@@ -14,7 +14,7 @@ from morrow.model.history import new_id
 from morrow.model.layout import folder_of
 from morrow.model.note import Note
 from morrow.service.base.context import Context
-from morrow.service.base.lookup import load_note
+from morrow.service.base.lookup import load_notes
 from morrow.service.review import inbox
 from morrow.service.review.undo import undo
 from morrow.service.rules.checks import digest, is_approved_here
@@ -47,6 +47,9 @@ class ListedLesson(NamedTuple):
     def kind(self) -> str:
         return next((key for key in ("check", "guard", "when") if getattr(self.note, key)), "rule")
 
+    def starts_with(self, prefix: str) -> bool:
+        return self.id.startswith(prefix) or self.note.name.removeprefix("lesson-").startswith(prefix)
+
 
 @reading
 def list_lessons(context: Context) -> list[ListedLesson]:
@@ -75,11 +78,7 @@ def undo_decision(context: Context, wanted: str = "") -> str:
     for decided in events.decisions(journal):
         proposal = seen_here.get(decided.subject)
         note = subject_of(proposal.change) if proposal else checks.get(decided.subject)
-        if (
-            note is None
-            or not _is_lesson(note)
-            or not (wanted == note.name or decided.subject.startswith(wanted))
-        ):
+        if not (note and _is_lesson(note) and (wanted == note.name or decided.subject.startswith(wanted))):
             continue
         made = operations.get(journal, decided.operation)
         # As for `undo`, another machine's decision is taken back only when it is named.
@@ -142,11 +141,10 @@ def _waiting(context: Context) -> Iterator[ListedLesson]:
 
 def _in_notes(context: Context) -> Iterator[ListedLesson]:
     catalog = context.storage.catalog
-    for listing in catalog.listings(context.session_folders):
-        if note := load_note(catalog, listing.path):
-            inert = note.is_rule and not note.verified
-            unapproved = inert or (note.check and not is_approved_here(context, note))
-            yield ListedLesson("unapproved" if unapproved else "active", note)
+    for note in load_notes(catalog, catalog.listings(context.session_folders)):
+        inert = note.is_rule and not note.verified
+        unapproved = inert or (note.check and not is_approved_here(context, note))
+        yield ListedLesson("unapproved" if unapproved else "active", note)
 
 
 def _turned_down(context: Context) -> list[ListedLesson]:
@@ -166,12 +164,8 @@ def _turned_down(context: Context) -> list[ListedLesson]:
 
 def _find(context: Context, wanted: str, verb: Verb, statuses: tuple[str, ...]) -> ListedLesson:
     every = list_lessons(context)
-    named = [lesson for lesson in every if wanted in (lesson.id, lesson.note.name)] or [
-        lesson
-        for lesson in every
-        if wanted
-        and any(key.startswith(wanted) for key in (lesson.id, lesson.note.name.removeprefix("lesson-")))
-    ]
+    named = [lesson for lesson in every if wanted in (lesson.id, lesson.note.name)]
+    named = named or [lesson for lesson in every if wanted and lesson.starts_with(wanted)]
     if not named:
         raise NotFound(f"There is no lesson {wanted[:60]!r}.", hint="`morrow learned` lists them.")
     fitting = [lesson for lesson in named if lesson.status in statuses]
@@ -191,16 +185,8 @@ def _put_in_force(context: Context, lesson: ListedLesson) -> None:
         if note.check:
             lessons.approve_check(journal, digest(context, note))
         if note.verified:
-            subject = digest(context, note)
-            events.add(
-                journal,
-                context.now(),
-                "check_approved",
-                context.actor,
-                context.project.key,
-                subject,
-                [note.name],
-            )
+            subject, project = digest(context, note), context.project.key
+            events.add(journal, context.now(), "check_approved", context.actor, project, subject, [note.name])
             return
         proposal = _propose(context, change_of(Edit(note.path, note.text, note.text)), why="")
     if proposal.status == "rejected":

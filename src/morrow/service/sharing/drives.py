@@ -88,9 +88,8 @@ def set_mounted(context: Context, folder: Path, *, mounted: bool) -> None:
     with transaction(catalog.db):
         for gone in context.mounts.keys() - others.keys():
             catalog.reset_external(gone, 0)
-    change_setting(
-        context, "mounts", [str(path) for path in (*others.values(), *([root] if mounted else []))]
-    )
+    roots = [*others.values(), root] if mounted else others.values()
+    change_setting(context, "mounts", list(map(str, roots)))
 
 
 def _remote_pattern(typed: str) -> str:

@@ -132,13 +132,12 @@ def _history(context: Context, fix: bool) -> Findings:
     if repair.mend_pointers(context.storage):
         return [("warning", "Mended git's HEAD, branch and settings. The history is whole.")]
     kept = repair.restart_history(context)
-    count = counted(sum(context.storage.catalog.counts().values()), "note")
-    return [
-        (
-            "warning",
-            f"Started a new history with {count}." + (f" The damaged one is in {kept}." if kept else ""),
-        )
-    ]
+    aside = f" The damaged one is in {kept}." if kept else ""
+    return [("warning", f"Started a new history with {_all_notes(context)}.{aside}")]
+
+
+def _all_notes(context: Context) -> str:
+    return counted(sum(context.storage.catalog.counts().values()), "note")
 
 
 def _drive(context: Context, fix: bool) -> Findings:
@@ -146,9 +145,7 @@ def _drive(context: Context, fix: bool) -> Findings:
         discard_ruined_cache(context)
     problems = status(context)["problems"]
     found = [("problem", f"{path} is not taken in: {reason}.") for path, reason in problems.items()]
-    return found or [
-        ("ok", f"{counted(sum(context.storage.catalog.counts().values()), 'note')}, all committed")
-    ]
+    return found or [("ok", f"{_all_notes(context)}, all committed")]
 
 
 def _search(context: Context, fix: bool) -> Findings:
@@ -167,23 +164,20 @@ def _standard(context: Context, fix: bool) -> Findings:
     """The drive as another Agent Memory Repo reader would meet it."""
     storage = context.storage
     root = committed_text(storage, INDEX_NAME) or ""
-    faults = (
-        [] if f"\n{index.INDEX_HEADING}\n" in root else [f"{INDEX_NAME} has no {index.INDEX_HEADING} heading"]
-    )
+    faults = []
+    if f"\n{index.INDEX_HEADING}\n" not in root:
+        faults.append(f"{INDEX_NAME} has no {index.INDEX_HEADING} heading")
     indexes = {INDEX_NAME: root}
     for folder in storage.catalog.folders():
         text = indexes[index_path(folder)] = committed_text(storage, index_path(folder)) or ""
-        listed = set(text.split("\n"))
+        entries = {entry for _, of_topic in storage.catalog.entries(folder) for entry in of_topic.split("\n")}
         reachable = f"[[{index.link_target(index_path(folder))}]]" in root
-        if not reachable or not all(
-            listed.issuperset(entries.split("\n")) for _, entries in storage.catalog.entries(folder)
-        ):
+        if not (reachable and entries.issubset(text.split("\n"))):
             faults.append(f"{index_path(folder)} does not reach all its notes")
     for path, text in indexes.items():
-        dead = [
-            t for t in link_targets(text) if "/" in t and not any(map(storage.worktree.stamp, (t, f"{t}.md")))
-        ]
-        faults += [f"{path} links to {some_of(dead)}, which is gone"] if dead else []
+        targets = (target for target in link_targets(text) if "/" in target)
+        if dead := [t for t in targets if not any(map(storage.worktree.stamp, (t, f"{t}.md")))]:
+            faults.append(f"{path} links to {some_of(dead)}, which is gone")
     if (lock := storage.repository.git_folder / "index.lock").exists():
         faults.append(
             f"other agents cannot commit while {lock} is there; delete it if no git command is running"

@@ -43,24 +43,18 @@ def _findings(
     environment, memory = context.environment, f"{HOSTS[host].title}'s own memory"
     homeless = [store for store in stores if store.is_homeless and store.new]
     placed = [store for store in stores if store not in homeless]
+    variables, user_home = environment.variables, environment.user_home
     on = [
-        s
-        for s in placed
-        if memory_is_on(host, environment.variables, environment.user_home, s.root or environment.cwd)
+        store for store in placed if memory_is_on(host, variables, user_home, store.root or environment.cwd)
     ]
+    remedy = f"morrow setup {host}"
     if lost := sum(store.new for store in placed if store not in on):
-        yield (
-            "problem",
-            f"{memory} is off, and no agent gets {counted(lost, 'note')} there · morrow setup {host}",
-        )
+        yield "problem", f"{memory} is off, and no agent gets {counted(lost, 'note')} there · {remedy}"
     if apart := sum(store.new for store in on):
         level = "ok" if host in declined_hosts(context) else "warning"
-        yield (
-            level,
-            f"{memory} has {counted(apart, 'note')} that other agents do not get · morrow setup {host}",
-        )
+        yield level, f"{memory} has {counted(apart, 'note')} that other agents do not get · {remedy}"
     for store in homeless:
-        path = contract_homes(str(store.place.path), environment.user_home)
+        path = contract_homes(str(store.place.path), user_home)
         detail = f"No project folder was found for {counted(store.new, 'note')}"
         yield "warning", f"{detail} · in that project: morrow import {path}"
     if joined := [store for store in placed if store.recorded]:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pygit2
@@ -14,7 +14,7 @@ from morrow.drive.worktree import FORMAT_FILE, FORMAT_VERSION
 from morrow.formats.note import note_text
 from morrow.journal import operations, purges, state
 from morrow.model.errors import Damaged
-from morrow.model.layout import is_index, is_note
+from morrow.model.layout import is_external, is_index, is_note
 from morrow.service.base.context import Context
 from morrow.service.base.storage import Storage
 from morrow.service.write.commit import commit
@@ -98,16 +98,10 @@ def restart_history(context: Context) -> Path | None:
 
 def _first_commit(context: Context, root: Path, files: dict[str, str]) -> Path:
     """A new repository's git folder, made by the usual commit in a home of its own."""
-    aside = Storage(root.parent)
-    try:
-        builder = Context(aside, context.environment, context.actor, context.clock).in_project(
-            context.project
-        )
+    with closing(Storage(root.parent)) as aside, aside.lock():
         aside.run_job = lambda _: None
-        with aside.lock():
-            commit(builder, "start", "Start the drive anew", Trusted("repair", files))
-    finally:
-        aside.close()
+        there = Context(aside, context.environment, context.actor, context.clock).in_project(context.project)
+        commit(there, "start", "Start the drive anew", Trusted("repair", files))
     return root / ".git"
 
 
@@ -121,8 +115,8 @@ def _last_known_files(context: Context) -> dict[str, str]:
             with suppress(Damaged):
                 if not context.scanner.find(text := note_text(path, storage.worktree.read(path) or b"")):
                     files[path] = text
-    for listing in storage.catalog.listings(storage.catalog.folders()) if known else ():
-        files[listing.path] = storage.catalog.text(listing.path) or ""
+    if known:
+        files |= {path: text for path, text in storage.catalog.texts_holding("") if not is_external(path)}
     return files
 
 

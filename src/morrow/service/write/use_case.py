@@ -39,10 +39,10 @@ def _use_case(function: UseCase[P, R], *, writes: bool) -> UseCase[P, R]:
     def run(context: Context, /, *args: P.args, **kwargs: P.kwargs) -> R:
         def attempt() -> R:
             with _settled(context, writes=writes), phase(function.__name__):
-                context.progress.was_settled = True
+                context.request.was_settled = True
                 return function(context, *args, **kwargs)
 
-        if context.progress.in_use_case:
+        if context.request.in_use_case:
             if writes and not context.storage.holds_lock:
                 return attempt()
             return function(context, *args, **kwargs)
@@ -82,7 +82,7 @@ def _outermost(context: Context) -> Iterator[None]:
         )
     context.storage.worktree.refuse_newer_format()
     context.storage.reopen_if_replaced()
-    context.progress.in_use_case = True
+    context.request.in_use_case = True
     try:
         yield
     except MorrowError as error:
@@ -104,7 +104,7 @@ def _outermost(context: Context) -> Iterator[None]:
             hint="Check the free space, then run `morrow doctor --fix`. Your notes are still in their files.",
         ) from error
     finally:
-        context.progress.in_use_case = False
+        context.request.in_use_case = False
 
 
 @contextmanager
@@ -117,9 +117,9 @@ def _settled(context: Context, *, writes: bool) -> Iterator[None]:
         return
     # A reader can do with the last settled state while a long write is under way.
     # A full disk that let this request's own change be saved must not make the rest of it fail.
-    bearable = (Busy, OSError, sqlite3.OperationalError) if context.progress.was_settled else (Busy,)
+    bearable = (Busy, OSError, sqlite3.OperationalError) if context.request.was_settled else (Busy,)
     with suppress(*bearable):
-        _settle_if_needed(context, look_at_files=not context.progress.was_settled)
+        _settle_if_needed(context, look_at_files=not context.request.was_settled)
     yield
 
 

@@ -29,13 +29,13 @@ def record(context: Context, purge: Purge) -> None:
 def erased_history(context: Context, purge: Purge, tip: str) -> tuple[str, Eraser]:
     """The commit that stands for `tip` without what is purged, and the eraser that has been through it."""
     repository = context.storage.repository
-    if (done := context.progress.erased.get((purge.id, tip))) and repository.has(done[0]):
+    if (done := context.request.erased.get((purge.id, tip))) and repository.has(done[0]):
         return done
     eraser = eraser_for(repository, purge)
     if purge.length:
         # Morrow 0.1.0 recorded one spelling. The others are known once that has been seen.
         PurgeSurvey(context.storage, eraser.text).everything().history(tip)
-    done = context.progress.erased[purge.id, tip] = rewrite(repository, tip, eraser.commit), eraser
+    done = context.request.erased[purge.id, tip] = rewrite(repository, tip, eraser.commit), eraser
     return done
 
 

@@ -186,6 +186,5 @@ def _standing(text: str) -> tuple[bool, str]:
 
 
 def _done(text: str | None, side: Side) -> str:
-    return f"{'forgotten' if text is None else 'changed'} on {side.machine}" + (
-        side.time and f" at {side.time}"
-    )
+    done = f"{'forgotten' if text is None else 'changed'} on {side.machine}"
+    return f"{done} at {side.time}" if side.time else done
