@@ -117,3 +117,15 @@ def test_a_mute_outlasts_the_loss_of_one_machines_journal(world, machines):
     for machine in machines:
         with machine.context() as context:
             assert len(feedback.muted(context.storage.journal)) == 1
+
+
+def test_the_clone_that_stays_is_told_which_rules_left_with_the_other(world, machines):
+    laptop, desktop = machines
+    connect(world, machines)
+    desktop.owner.remember("It wipes staging", name="no-reset", guard="make reset-db")
+    sync_all(desktop, laptop)
+    point(desktop, "renamed")
+    desktop.owner.list()
+    sync_all(desktop, laptop)
+    told = laptop.run("list").stderr
+    assert "2 notes left for" in told and "no longer act here: no-reset" in told

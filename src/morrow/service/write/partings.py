@@ -5,7 +5,6 @@ import os
 from morrow.config.project import PARTINGS_FILE, Parting, read_partings
 from morrow.files import can_write_in
 from morrow.journal import notices
-from morrow.model.change import Actor
 from morrow.model.words import counted
 from morrow.service.base.context import Context
 
@@ -29,10 +28,12 @@ def follow_partings(context: Context) -> None:
 
 
 def _follow(context: Context, parting: Parting) -> None:
+    from morrow.service.write.departures import BY_PARTING, telling_of_departures
     from morrow.service.write.doubtful_notes import follow_doubts
 
-    context = context.acting_as(Actor("owner", "morrow"))
-    follow_doubts(context, parting, _move_own(context, parting) if parting.left != parting.joined else [])
+    context = context.acting_as(BY_PARTING)
+    with telling_of_departures(context):
+        follow_doubts(context, parting, _move_own(context, parting) if parting.left != parting.joined else [])
 
 
 def _move_own(context: Context, parting: Parting) -> list[str]:

@@ -1,5 +1,6 @@
 """The part of a sync that holds the write lock: taking in what was fetched, and preparing what to push."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ from morrow.service.sharing.sync.merging import (
     refuse_newer_remote,
 )
 from morrow.service.sharing.sync.shared_state import SharedState
+from morrow.service.write.departures import telling_of_departures
 from morrow.service.write.hand_edits import refresh_copies
 from morrow.service.write.use_case import writing
 
@@ -79,7 +81,9 @@ def take_in(context: Context, link: RemoteLink, theirs: Tips, report: SyncReport
     # Before the merge, which would make one note of two projects' namesakes.
     shared.part_from_others()
     before = head_of(context)
-    if received := merge_remote(shared.context, notes):
+    with telling_of_departures(context) if link.last_success else nullcontext():
+        received = merge_remote(shared.context, notes)
+    if received:
         report.received += received
         notices.look_again(storage.journal, "relink ")
         withdraw_answered(context)
