@@ -121,6 +121,20 @@ def test_text_that_is_only_staged_outlasts_a_save_and_keeps_the_checkout(world, 
     assert "Only staged" in git(root, "show", f":{path}")
 
 
+@pytest.mark.parametrize("trouble", ["split", "ruined", "locked"])
+def test_no_state_of_gits_index_stops_a_save(world, owner, folder, trouble):
+    with world.context() as context:
+        root = open_checkout(context)
+        append(root / folder / "topic.md", "- staged\n")
+        git(root, "-c", f"core.splitIndex={trouble == 'split'}", "add", "-A")
+        (root / folder / "topic.md").write_text("Reworded")
+        if trouble != "split":
+            (root / ".git" / ("index" if trouble == "ruined" else "index.lock")).write_bytes(b"DIRC")
+        assert save_checkout(context, root).saved == [f"{folder}/topic.md"]
+    assert owner.show("topic").body == "Reworded"
+    assert ("- staged" in git(root, "show", f":{folder}/topic.md")) == (trouble == "locked")
+
+
 def test_what_holds_no_text_of_its_own_does_not_keep_a_checkout(world, owner, folder):
     with world.context() as context:
         root = open_checkout(context)

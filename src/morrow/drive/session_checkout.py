@@ -9,6 +9,7 @@ import pygit2
 from morrow.drive.repository import Repository, Stamp
 from morrow.drive.worktree import WorkTree
 from morrow.model.errors import Damaged
+from morrow.model.history import Touch
 from morrow.model.layout import is_scanned
 
 # The drive as the checkout last saw it. The session's own commits do not move it.
@@ -23,6 +24,8 @@ class SessionCheckout:
         self._repository = Repository(root)
         # Commits made with no branch are found again only through git's log of HEAD.
         self._repository.git.config["core.logAllRefUpdates"] = True
+        # libgit2 cannot read a split index, which the owner's git settings may ask for.
+        self._repository.git.config["core.splitIndex"] = False
         self._last_saved = self._repository.reference(_BASE)
         # On a branch that lacks the last save, what that brought has not been deleted by anyone.
         head = self.files.head()
@@ -45,7 +48,7 @@ class SessionCheckout:
         return [
             *(f"{name} (not merged)" for name in self._unmerged()),
             *(f"the worktree {path}" for path in folders),
-            *(f"{entry.path} (only staged)" for entry in self._only_staged()),
+            *(f"{file.path} (only staged)" for file in self._only_staged()),
             *(f"{path} (hidden, so never saved)" for path in sorted(self._hidden())),
         ]
 
@@ -71,10 +74,7 @@ class SessionCheckout:
             repository.git.references.create(_BASE, commit_id, force=True)
         repository.restage()
         if staged:
-            git_index = self._git_index()
-            for entry in staged:
-                git_index.add(entry)
-            git_index.write()
+            repository.staging.add(staged)
 
     def _unmerged(self) -> list[str]:
         """Branches, tags, stashes and abandoned detached heads with commits that the head lacks."""
@@ -91,28 +91,29 @@ class SessionCheckout:
                 tips[f"commit {left[:7]}"] = left
         return sorted(name for name, tip in tips.items() if not repository.contains(self.files.head(), tip))
 
-    def _git_index(self) -> pygit2.Index:
-        return pygit2.Index(str(self._repository.git_folder / "index"))
-
-    def _only_staged(self) -> list[pygit2.IndexEntry]:
+    def _only_staged(self) -> list[Touch]:
         """What `git add` took that is not committed, and has lines that its file no longer has."""
         repository = self._repository
+        try:
+            git_index = pygit2.Index(str(repository.git_folder / "index"))
+        except (pygit2.GitError, OSError):
+            return []  # A ruined index must not stop a save or a purge.
         committed = {blob for _, _, blob in repository.differences("", self.files.head())}
-        git_index = self._git_index()
         # The sides of a merge that is under way are in their own commits.
         merging = {side.path for sides in git_index.conflicts or () for side in sides if side}
-        return [
-            entry
-            for entry in git_index
-            if str(entry.id) not in committed and entry.path not in merging and self._lacks_lines_of(entry)
-        ]
+        staged = (
+            Touch(str(entry.path), "", str(entry.id)) for entry in git_index if entry.path not in merging
+        )
+        return [file for file in staged if file.after not in committed and self._lacks_lines_of(file)]
 
-    def _lacks_lines_of(self, entry: pygit2.IndexEntry) -> bool:
+    def _lacks_lines_of(self, staged: Touch) -> bool:
+        if not self._repository.has(staged.after):
+            return False  # A nested repository's commit.
         try:
-            present = self.files.read(str(entry.path)) or b""
-            return not set(self._repository.blob(str(entry.id)).splitlines()) <= set(present.splitlines())
-        except (Damaged, pygit2.GitError):
+            present = self.files.read(staged.path) or b""
+        except Damaged:
             return True
+        return not set(self._repository.blob(staged.after).splitlines()) <= set(present.splitlines())
 
     def _hidden(self) -> Iterator[str]:
         """Hidden files and editors' leftovers, but for empty ones and backups of a version that git has."""

@@ -19,7 +19,7 @@ class Staging:
         self._file = git_folder / "morrow-index.bin"
 
     def add(self, touches: list[Touch]) -> None:
-        """Stage what the last commit changed."""
+        """Stage these files on top of what was staged last."""
         try:
             self._index.read(force=False)
             if not len(self._index):

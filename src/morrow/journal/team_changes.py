@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from morrow.journal import state
-from morrow.model.history import Operation
+
+if TYPE_CHECKING:
+    from morrow.model.history import Operation
 
 _LATEST = "latest team change"
 _OF_OPERATION = "team change "
 
 
-def record(db: Connection, operation: Operation) -> None:
+def record(db: Connection, operation: "Operation") -> None:
     if operation.team_versions:
         state.put(db, _OF_OPERATION + operation.id, " ".join(operation.team_versions))
     # An undo on another machine than the sharer's takes a sharing back without touching a team note.
