@@ -13,7 +13,7 @@ from morrow.safety.homes import contract_homes
 from morrow.service.base.context import Context
 from morrow.service.base.lookup import load_notes
 from morrow.service.base.screen import storable
-from morrow.service.notes.host_memory.copies import fate_of
+from morrow.service.notes.host_memory.copies import fate_of, is_on
 from morrow.service.notes.host_memory.known_stores import imported_here
 from morrow.service.write.use_case import reading, writing
 from morrow.stores.editing import remove_notes
@@ -61,7 +61,7 @@ def leftovers(context: Context) -> list[Leftover]:
 
 def tell_of_purged_copies(context: Context, occasion: str) -> None:
     """Their names are left out, since the notice is stored."""
-    for host in {left.host for left in leftovers(context) if left.purged}:
+    for host in {left.host for left in leftovers(context) if left.purged and is_on(context, left.host)}:
         text = f"{HOSTS[host].title}'s own memory still holds what you purged · morrow doctor"
         notices.add(context.storage.journal, f"{occasion} {host}", text, project=context.project.key)
 
