@@ -18,8 +18,12 @@ class OpenFile(sqlite3.Connection):
     """A database on disk."""
 
     path: Path
-    # The file's size and time when it was last found sound.
-    sound_at: tuple[int, int] | None = None
+    # Its `stamp` when it was opened or last found sound.
+    sound_at: tuple[int, int]
+
+    def stamp(self) -> tuple[int, int]:
+        found = self.path.stat()
+        return found.st_size, found.st_mtime_ns
 
 
 class PassingCopy(sqlite3.Connection):
@@ -42,7 +46,8 @@ def connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = NORMAL")
         # On macOS a plain sync stops at the disk's own cache. Other systems ignore this.
         db.execute("PRAGMA fullfsync = ON")
-    except sqlite3.Error:
+        db.sound_at = db.stamp()
+    except (OSError, sqlite3.Error):
         db.close()
         raise
     return db
@@ -127,12 +132,9 @@ def is_sound(opened: Callable[[], sqlite3.Connection]) -> bool:
 
 def _refuse_if_ruined(db: sqlite3.Connection) -> None:
     """SQLite writes to the log beside a ruined file without complaint, and the repair would drop what it wrote."""
-    if not isinstance(db, OpenFile):
-        return
-    stat = db.path.stat()
-    # Writes go to the log, so the file itself seldom changes.
-    if (stamp := (stat.st_size, stat.st_mtime_ns)) != db.sound_at:
-        if not (stat.st_size and is_sound(lambda: db)):
+    # The check reads the whole file. Writes go to the log, so the file itself seldom changes.
+    if isinstance(db, OpenFile) and (stamp := db.stamp()) != db.sound_at:
+        if not (db.path.stat().st_size and is_sound(lambda: db)):
             raise corruption(f"{db.path} is damaged")
         db.sound_at = stamp
 

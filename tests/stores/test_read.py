@@ -173,6 +173,7 @@ def test_a_bad_file_is_named_and_costs_nothing_else(lay):
     folder = lay(
         {"good.md": "x", "latin.md": b"caf\xe9", "big.md": "x" * (MAX_NOTE_BYTES + 1), "blank.md": "\n"}
     )
+    (folder / "MEMORY.md").write_bytes(b"# Memory\r- [Good](good.md)\r")
     outside = lay({"private.md": "x"}, "outside")
     (folder / "file.md").symlink_to(outside / "private.md")
     (folder / "folder").symlink_to(outside, target_is_directory=True)
@@ -181,6 +182,7 @@ def test_a_bad_file_is_named_and_costs_nothing_else(lay):
         "latin.md": "not UTF-8 text",
         "big.md": "over 256 KB",
         "blank.md": "empty",
+        "MEMORY.md": "its lines end in a bare CR",
         "file.md": "a link, which is not followed",
         "folder": "a link, which is not followed",
     }

@@ -82,6 +82,8 @@ def read_page(file: Path, path: str, left: Left) -> Page | None:
             reason = "not UTF-8 text"
         elif not text.strip():
             reason = EMPTY
+        elif "\r" in text and "\n" not in text:
+            reason = "its lines end in a bare CR"
         else:
             return Page(path, file, text, status.st_mtime)
     except UnicodeDecodeError:
