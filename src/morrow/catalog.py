@@ -226,10 +226,10 @@ class Catalog:
             found.append(folder)
         return [folder for folder in found if not is_external(folder)]
 
-    def entries(self, folder: str) -> list[tuple[str, str]]:
+    def entries(self, folder: str) -> list[tuple[str, bytes]]:
         """Each topic in order, with the index lines of its notes in the order of their names."""
         query = (
-            "SELECT topic, group_concat(entry, char(10)) FROM notes INDEXED BY notes_in_order"
+            "SELECT topic, CAST(group_concat(entry, char(10)) AS BLOB) FROM notes INDEXED BY notes_in_order"
             " WHERE folder = ? GROUP BY topic ORDER BY topic"
         )
         return self.db.execute(query, (folder,)).fetchall()

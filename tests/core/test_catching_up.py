@@ -32,6 +32,16 @@ def test_a_long_lived_reader_ranks_like_a_new_one_after_each_change(tmp_path):
             assert reader.has_pending() == bool(writer.pending())
 
 
+def test_documents_on_both_sides_of_a_block_of_ids_are_found_and_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr("morrow.search.index.BLOCK_IDS", 4)
+    with closing(Index(tmp_path, None)) as index:
+        index.update([document(f"n{number}", "A kettle") for number in range(10)], [], "v")
+        index.update([document("n2", "A teapot")], ["n5", "n9"], "v")
+        found = {hit.key for hit in index.search("kettle", ["shop"])}
+        assert found == {"n0", "n1", "n3", "n4", "n6", "n7", "n8"}
+        assert [hit.key for hit in index.search("teapot", ["shop"])] == ["n2"]
+
+
 def test_the_catalog_names_its_own_changes_only_while_no_other_process_writes(tmp_path):
     ours, theirs = Catalog(tmp_path), Catalog(tmp_path)
     with closing(ours.db), closing(theirs.db):

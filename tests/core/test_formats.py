@@ -91,9 +91,11 @@ def test_any_text_gives_a_valid_name(text):
 
 @given(st.lists(st.sampled_from(["- theirs", "## Index", "", "## Other", "- [[link]]", "prose"]), max_size=8))
 def test_regenerating_an_index_is_stable_and_keeps_foreign_lines(lines):
-    entries = [(topic, index.entry(parse_note(f"user/{topic}n.md", "text"))) for topic in ("", "Topic")]
-    once = index.scope_index("\n".join(lines), entries)
-    assert index.scope_index(once, entries) == once
+    entries = [
+        (topic, index.entry(parse_note(f"user/{topic}n.md", "text")).encode()) for topic in ("", "Topic")
+    ]
+    once = index.scope_index("\n".join(lines), entries).decode()
+    assert index.scope_index(once, entries) == index.scope_index(index.frame(once), entries) == once.encode()
     assert all(once.split("\n").count(line) == lines.count(line) for line in lines if line[:1] in ("-", "p"))
 
 

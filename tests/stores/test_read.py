@@ -117,7 +117,7 @@ def test_our_own_export_gives_its_notes_and_none_of_their_trust(lay):
     line = index.entry(parse_note("user/tabs.md", text))
     files = {
         "MEMORY.md": index.root_index(None, [line], ["user"]),
-        "user/MEMORY.md": index.scope_index(None, [("", line)]),
+        "user/MEMORY.md": index.scope_index(None, [("", line.encode())]),
         "user/tabs.md": text,
     }
     folder = lay(files)

@@ -34,15 +34,18 @@ def frame(text: str) -> str:
     return _joined(above, [], below)
 
 
-def scope_index(old: str | None, entries: Iterable[tuple[str, str]]) -> str | None:
-    """A scope's index from each topic and its entries, in order; None when there is nothing to keep."""
-    lines: list[str] = []
-    for topic, listed in entries:
-        lines += ["", f"### {topic}", listed] if topic else [listed]
+def scope_index(old: str | None, entries: Iterable[tuple[str, bytes]]) -> bytes | None:
+    """A scope's index from each topic and its entries, in order; None when there is nothing to keep.
+
+    The entries can be megabytes, and stay in UTF-8 from the catalog to git.
+    """
+    ours: list[bytes] = []
+    for topic, lines in entries:
+        ours += [f"\n### {topic}\n".encode() if topic else b"", lines, b"\n"]
     above, below = _foreign_lines(old or "")
-    if not lines and not below and above in ([], [_TITLE]):
+    if not ours and not below and above in ([], [_TITLE]):
         return None
-    return _joined(above or [_TITLE], lines, below)
+    return b"".join([_opening(above or [_TITLE]).encode(), *ours, _closing(below).encode()])
 
 
 def root_index(old: str | None, standing: Iterable[str], folders: Iterable[str]) -> str:
@@ -110,7 +113,15 @@ def _trimmed(lines: list[str]) -> list[str]:
 
 
 def _joined(above: list[str], ours: list[str], below: list[str]) -> str:
-    return "\n".join([*above, "", INDEX_HEADING, *ours, *([""] if below else []), *below, ""])
+    return _opening(above) + "".join(f"{line}\n" for line in ours) + _closing(below)
+
+
+def _opening(above: list[str]) -> str:
+    return "\n".join([*above, "", INDEX_HEADING, ""])
+
+
+def _closing(below: list[str]) -> str:
+    return "\n".join(["", *below, ""]) if below else ""
 
 
 def _metadata_value(text: str) -> str:

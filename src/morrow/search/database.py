@@ -9,7 +9,7 @@ from morrow.database import connect, format_version, migrate
 
 # The format is part of the file's name, so two versions of Morrow never read each other's index.
 # Raise it whenever the tables, the terms, the triggers, the chunks or the routine prompts change.
-FORMAT = 7
+FORMAT = 8
 FILE_NAME = f"index-{FORMAT}.db"
 
 _SCHEMA = """
@@ -34,7 +34,7 @@ CREATE TABLE triggers (
     PRIMARY KEY (group_name, handle, kind, pattern, document)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_document ON triggers (document);
-CREATE TABLE postings (group_name TEXT, term TEXT, entries BLOB, UNIQUE (group_name, term));
+CREATE TABLE postings (group_name TEXT, term TEXT, block INTEGER, entries BLOB, UNIQUE (group_name, term, block));
 CREATE TABLE models (model TEXT PRIMARY KEY, space BLOB);
 CREATE TABLE embeddings (model TEXT, content BLOB, vector BLOB, chunks BLOB, UNIQUE (model, content));
 CREATE TABLE chunks (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, vector BLOB, tokens BLOB)

@@ -19,11 +19,14 @@ from morrow.model.words import well_formed
 from morrow.search.database import LISTED, UNEMBEDDED, digest_of, mark_changed, open_database, reading
 from morrow.search.document import Document, Hit
 from morrow.search.lookup import Lookup
-from morrow.search.postings import PostingChanges
+from morrow.search.postings import BLOCK_IDS, PostingChanges
 
 if TYPE_CHECKING:
     from morrow.search.model import ModelFiles, ModelUnavailable
     from morrow.search.searcher import Searcher
+
+# By group and block.
+_Changes = defaultdict[tuple[str, int], PostingChanges]
 
 
 class Index:
@@ -31,7 +34,7 @@ class Index:
         self._folder = folder
         self._model = model
         self._database = open_database(folder)
-        self._searcher: Searcher | None = None
+        self._searchers: dict[ModelFiles | None, Searcher] = {}
         # The newest document when all were last seen to be embedded. Ids only rise.
         self._embedded_up_to = 0
 
@@ -47,15 +50,15 @@ class Index:
 
     def update(self, put: Iterable[Document], remove: Iterable[str], version: str) -> None:
         """Removes, then adds or replaces, all or nothing. What is put can be found by keyword at once."""
-        changes: defaultdict[str, PostingChanges] = defaultdict(PostingChanges)
+        changes: _Changes = defaultdict(PostingChanges)
         with transaction(self._database):
             for key in remove:
                 self._remove(well_formed(key), changes)
             for document in put:
                 self._put(_well_formed(document), changes)
             with self._noticing_damage():
-                for group, postings in changes.items():
-                    postings.write(self._database, group)
+                for (group, block), postings in changes.items():
+                    postings.write(self._database, group, block)
             self._database.execute("UPDATE state SET version = ?", (version,))
             if changes:
                 mark_changed(self._database)
@@ -82,12 +85,13 @@ class Index:
         names = sorted(set(groups))
         if limit < 1 or not query.strip() or not self._holds_any(names):
             return []
-        if self._searcher is None:
+        model = self._model if by_meaning else None
+        if model not in self._searchers:
             from morrow.search.searcher import Searcher
 
-            self._searcher = Searcher(self._database, self._model)
+            self._searchers[model] = Searcher(self._database, model)
         with self._noticing_damage():
-            return self._searcher.search(query, names, kinds, exclude, limit, by_meaning=by_meaning)
+            return self._searchers[model].search(query, names, kinds, exclude, limit)
 
     @contextmanager
     def lookup(self, groups: Iterable[str]) -> Iterator[Lookup]:
@@ -142,7 +146,7 @@ class Index:
         return None
 
     def close(self) -> None:
-        self._searcher = None
+        self._searchers.clear()
         self._database.close()
 
     @contextmanager
@@ -161,7 +165,7 @@ class Index:
         find = "SELECT 1 FROM documents WHERE group_name = ? LIMIT 1"
         return any(self._database.execute(find, (group,)).fetchone() for group in groups)
 
-    def _put(self, document: Document, changes: defaultdict[str, PostingChanges]) -> None:
+    def _put(self, document: Document, changes: _Changes) -> None:
         self._remove(document.key, changes)
         texts = (document.title, document.description, document.body, document.occasions)
         inserted = self._database.execute(
@@ -169,7 +173,7 @@ class Index:
             (*texts, document.cues),
         )
         document_id = inserted.lastrowid or 0
-        sizes = changes[document.group].add(document_id, document)
+        sizes = changes[document.group, document_id // BLOCK_IDS].add(document_id, document)
         labels = (document.key, document.group, document.revision, document.kind)
         self._database.execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -180,7 +184,7 @@ class Index:
             [(document.group, *trigger, document_id) for trigger in document.triggers],
         )
 
-    def _remove(self, key: str, changes: defaultdict[str, PostingChanges]) -> None:
+    def _remove(self, key: str, changes: _Changes) -> None:
         row = self._database.execute(
             "SELECT id, key, group_name, revision, title, description, body, kind, cues"
             " FROM documents JOIN texts USING (id) WHERE key = ?",
@@ -189,7 +193,7 @@ class Index:
         if row:
             document_id, *fields = row
             document = Document(*fields)
-            changes[document.group].remove(document_id, document)
+            changes[document.group, document_id // BLOCK_IDS].remove(document_id, document)
             self._database.execute("DELETE FROM documents WHERE id = ?", (document_id,))
             self._database.execute("DELETE FROM texts WHERE id = ?", (document_id,))
             self._database.execute("DELETE FROM triggers WHERE document = ?", (document_id,))

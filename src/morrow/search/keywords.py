@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from morrow.search.corpus import Corpus
 from morrow.search.encoder import Floats
-from morrow.search.postings import query_postings, read_postings, unpack
+from morrow.search.postings import ENTRY_BYTES, query_postings, read_postings, unpack
 from morrow.search.query import is_topical, query_terms, respellings
 from morrow.search.scoring import evidence_of, scale_of, score_of
 from morrow.search.words import split_words, stems_of, terms_of
@@ -45,11 +45,12 @@ def match_keywords(database: sqlite3.Connection, corpus: Corpus, query: str) -> 
     evidence = np.zeros((len(postings), len(corpus)), dtype=np.float32)
     in_heading = np.zeros(evidence.shape, dtype=np.bool_)
     scale = scale_of(corpus.vocabularies, np.maximum(corpus.lengths, 1), corpus.vocabularies.sum())
-    for row, stored in enumerate(postings.values()):
-        posting = unpack(np.frombuffer(stored, np.int64))
-        places = corpus.places_of(posting.document)
-        evidence[row, places] = evidence_of(posting, scale[places], len(places), np.log1p)
-        in_heading[row, places] = posting.heading
+    posting = unpack(np.frombuffer(b"".join(postings.values()), np.int64))
+    holders = np.array([len(stored) // ENTRY_BYTES for stored in postings.values()], np.intp)
+    rows = np.repeat(np.arange(len(postings)), holders)
+    places = corpus.places_of(posting.document)
+    evidence[rows, places] = evidence_of(posting, scale[places], holders[rows].astype(float), np.log1p)
+    in_heading[rows, places] = posting.heading
     scores = score_of(evidence.sum(axis=0), corpus.vocabularies, len(postings), np.log1p)
     scores /= math.sqrt(len(asked) or 1)
     return KeywordMatch(asked, list(postings), evidence, in_heading, scores)

@@ -26,6 +26,9 @@ MAX_COUNT = 0xFF
 HEADING_SHIFT = 8
 CUE_SHIFT = 16
 ID_SHIFT = 24
+ENTRY_BYTES = 8
+# A row holds a term's entries for this many ids, so that a new document rewrites little of a common term.
+BLOCK_IDS = 2048
 
 Whole = TypeVar("Whole", int, "NDArray[int64]")
 
@@ -46,7 +49,7 @@ def unpack(entry: Whole) -> Posting[Whole]:
 
 
 class PostingChanges:
-    """Additions and removals in one group, gathered so that each term's row is written once."""
+    """Additions and removals in one block of one group, gathered so that each term's row is written once."""
 
     def __init__(self) -> None:
         self._added: defaultdict[str, array[int]] = defaultdict(partial(array, "Q"))
@@ -79,9 +82,10 @@ class PostingChanges:
         for term in count_terms(text) + native_terms(text, languages) + Counter(map(_marker, languages)):
             self._removed[term].append(document_id)
 
-    def write(self, database: sqlite3.Connection, group: str) -> None:
+    def write(self, database: sqlite3.Connection, group: str, block: int) -> None:
         terms = sorted(self._added.keys() | self._removed.keys())
-        stored = read_postings(database, [group], terms)
+        query = f"SELECT term, entries FROM postings WHERE group_name = ? AND block = ? AND term IN {LISTED}"
+        stored = dict(database.execute(query, (group, block, json.dumps(terms))))
         kept, emptied = [], []
         for term in terms:
             entries = array("Q", stored.get(term, b""))
@@ -90,15 +94,15 @@ class PostingChanges:
                 first = bisect_left(entries, document_id << ID_SHIFT)
                 del entries[first : bisect_left(entries, document_id + 1 << ID_SHIFT)]
             if entries:
-                kept.append((group, term, entries.tobytes()))
+                kept.append((group, term, block, entries.tobytes()))
             else:
-                emptied.append((group, term))
+                emptied.append((group, term, block))
         database.executemany(
-            "INSERT INTO postings VALUES (?, ?, ?)"
-            " ON CONFLICT (group_name, term) DO UPDATE SET entries = excluded.entries",
+            "INSERT INTO postings VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (group_name, term, block) DO UPDATE SET entries = excluded.entries",
             kept,
         )
-        database.executemany("DELETE FROM postings WHERE group_name = ? AND term = ?", emptied)
+        database.executemany("DELETE FROM postings WHERE group_name = ? AND term = ? AND block = ?", emptied)
 
 
 def read_postings(
@@ -109,10 +113,10 @@ def read_postings(
         f"SELECT term, entries FROM postings WHERE group_name IN {LISTED} AND term IN {LISTED}",
         (json.dumps(list(groups)), json.dumps(list(terms))),
     )
-    merged: dict[str, bytes] = {}
+    blocks = defaultdict(list)
     for term, entries in rows:
-        merged[term] = merged.get(term, b"") + entries
-    return merged
+        blocks[term].append(entries)
+    return {term: b"".join(parts) for term, parts in blocks.items()}
 
 
 def query_postings(

@@ -26,7 +26,7 @@ def scale_of(vocabulary: Real, length: Real, all_terms: float) -> Real:
     return vocabulary / length * ((all_terms + UNSEEN_TERMS) / SMOOTHING_TERMS)
 
 
-def evidence_of(posting: Posting[Any], scale: Real, holders: int, log1p: Callable[[Real], Real]) -> Real:
+def evidence_of(posting: Posting[Any], scale: Real, holders: Real, log1p: Callable[[Real], Real]) -> Real:
     """What a term that `holders` documents hold adds to the score of one of them."""
     return log1p((HEADING_WEIGHT * posting.heading + posting.cues + posting.body) * scale / holders)
 

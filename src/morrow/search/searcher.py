@@ -26,14 +26,7 @@ class Searcher:
         self._generation = -1
 
     def search(
-        self,
-        query: str,
-        groups: list[str],
-        kinds: Collection[str],
-        exclude: Collection[str],
-        limit: int,
-        *,
-        by_meaning: bool,
+        self, query: str, groups: list[str], kinds: Collection[str], exclude: Collection[str], limit: int
     ) -> list[Hit]:
         query = well_formed(condense(query, KEYWORD_CHARACTERS))
         with reading(self._database):
@@ -41,7 +34,7 @@ class Searcher:
             keywords = match_keywords(self._database, corpus, query)
             if not keywords.asked:
                 return []
-            meaning = self._meaning_of(condense(query, MEANING_CHARACTERS), corpus) if by_meaning else None
+            meaning = self._meaning_of(condense(query, MEANING_CHARACTERS), corpus)
             if meaning and not keywords.terms and is_nonsense(query, meaning.token_count):
                 return []
             ranked = rank(corpus, corpus.allowed(kinds, exclude), keywords, meaning, limit)

@@ -18,7 +18,7 @@ from morrow.model.history import new_id
 from morrow.model.layout import INDEX_NAME, folder_of, index_path, is_external, is_index, is_note, name_of
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
-from morrow.service.write.commit import commit
+from morrow.service.write.commit import as_bytes, commit
 from morrow.service.write.door import refuse_unless_auto
 from morrow.service.write.intake import take_in
 from morrow.service.write.receipts import tell_owner
@@ -108,11 +108,11 @@ def _read(context: Context, checkout: SessionCheckout, path: str) -> tuple[str |
 def _visible_files(context: Context) -> dict[str, bytes]:
     catalog = context.storage.catalog
     folders = [folder for folder in context.folders() if not is_external(folder)]
-    texts = {note.path: catalog.text(note.path) for note in catalog.listings(folders)}
+    files = {note.path: as_bytes(catalog.text(note.path)) for note in catalog.listings(folders)}
     # An index shows where a scope's first note goes, so an empty scope has one too.
-    empty = index.root_index(None, [], [])
-    texts |= {
+    empty = index.root_index(None, [], []).encode()
+    files |= {
         index_path(folder): index.scope_index(None, catalog.entries(folder)) or empty for folder in folders
     }
-    texts[INDEX_NAME] = index.root_index(None, catalog.standing_entries(), folders)
-    return {path: text.encode("utf-8") for path, text in texts.items() if text is not None}
+    files[INDEX_NAME] = index.root_index(None, catalog.standing_entries(), folders).encode()
+    return {path: data for path, data in files.items() if data is not None}

@@ -170,7 +170,9 @@ def _standard(context: Context, fix: bool) -> Findings:
     indexes = {INDEX_NAME: root}
     for folder in storage.catalog.folders():
         text = indexes[index_path(folder)] = committed_text(storage, index_path(folder)) or ""
-        entries = {entry for _, of_topic in storage.catalog.entries(folder) for entry in of_topic.split("\n")}
+        entries = {
+            line for _, lines in storage.catalog.entries(folder) for line in lines.decode().split("\n")
+        }
         reachable = f"[[{index.link_target(index_path(folder))}]]" in root
         if not (reachable and entries.issubset(text.split("\n"))):
             faults.append(f"{index_path(folder)} does not reach all its notes")

@@ -13,7 +13,7 @@ from morrow.service.notes.host_memory.known_stores import may_have_arrived, stor
 from morrow.service.notes.host_memory.reconciling import Reconciler
 from morrow.service.notes.host_memory.report import ImportReport as ImportReport
 from morrow.service.notes.search import notes_index
-from morrow.service.write.commit import commit
+from morrow.service.write.commit import as_bytes, commit
 from morrow.service.write.receipts import subject_of
 from morrow.service.write.use_case import reading, writing
 from morrow.stores.find import find_stores
@@ -78,10 +78,10 @@ def export(context: Context, target: Path, *, scope: str | None = None, everythi
     visible = context.folders(scope)
     folders = [folder for folder in catalog.folders() if everything or folder in visible]
     notes = catalog.listings(folders)
-    files = {note.path: catalog.text(note.path) for note in notes}
+    files = {note.path: as_bytes(catalog.text(note.path)) for note in notes}
     files |= {index_path(folder): index.scope_index(None, catalog.entries(folder)) for folder in folders}
     target.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for path, text in (files | {INDEX_NAME: index.root_index(None, [], folders)}).items():
+    for path, data in (files | {INDEX_NAME: index.root_index(None, [], folders).encode()}).items():
         (target / path).parent.mkdir(parents=True, exist_ok=True)
-        (target / path).write_bytes((text or "").encode("utf-8"))
+        (target / path).write_bytes(data or b"")
     return len(notes)

@@ -162,7 +162,7 @@ def _commit_to_git(
 def fresh_indexes(storage: Storage, files: Files) -> Files:
     """The indexes of the folders that `files` are in, as the catalog now has them."""
     catalog = storage.catalog
-    fresh: dict[str, str | None] = {}
+    fresh: dict[str, bytes | None] = {}
     for folder in {folder_of(path) for path in files}:
         path = index_path(folder)
         fresh[path] = index.scope_index(catalog.index_frame(path), catalog.entries(folder))

@@ -12,7 +12,7 @@ from morrow.service.base.context import Context
 from morrow.service.sharing.checkouts import remove_checkouts
 from morrow.service.sharing.purge.remains import erase_remains
 from morrow.service.sharing.purge.survey import PurgeSurvey
-from morrow.service.write.commit import commit, committed_text, fresh_indexes
+from morrow.service.write.commit import as_bytes, commit, committed_text, fresh_indexes
 from morrow.service.write.door import Trusted, fingerprint_of
 from morrow.service.write.hand_edits import refresh_copies
 from morrow.service.write.settle import settle
@@ -80,7 +80,8 @@ def commit_purges(context: Context) -> None:
     held = (touch.path for touch in storage.repository.differences("", head))
     paths = {*map(index_path, storage.catalog.folders()), *filter(is_index, held)}
     files = {path: committed_text(storage, path) for path in paths}
-    if new or any(text != files.get(path) for path, text in fresh_indexes(storage, files).items()):
+    fresh = fresh_indexes(storage, files)
+    if new or any(as_bytes(fresh[path]) != as_bytes(files.get(path)) for path in fresh):
         trailer = PurgeRecord(new, dreams.marks_under(journal, dreams.purge_mark(""))).as_trailer()
         commit(context, "tidy", "Record a purge", Trusted("repair", files), purges=trailer)
 
