@@ -11,7 +11,7 @@ from morrow.model.names import name_key
 from morrow.model.note import SHORT_BODY_BYTES, Listing, Note
 
 # In the file's name, so that two versions of Morrow can share a cache folder.
-VERSION = 3
+VERSION = 4
 _SCHEMA = """
     CREATE TABLE head (commit_id TEXT);
     INSERT INTO head VALUES ('');
@@ -28,6 +28,8 @@ _SCHEMA = """
     CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT);
     CREATE TABLE openings (term INTEGER, note INTEGER, size INTEGER, PRIMARY KEY (term, note)) WITHOUT ROWID;
     CREATE INDEX openings_by_note ON openings (note);
+    CREATE TABLE aliases (alias TEXT, note INTEGER, PRIMARY KEY (alias, note)) WITHOUT ROWID;
+    CREATE INDEX aliases_by_note ON aliases (note);
     CREATE TABLE index_frames (path TEXT PRIMARY KEY, text TEXT);
     CREATE TABLE rules (path TEXT PRIMARY KEY, folder TEXT, on_file TEXT, guard TEXT, check_command TEXT);
     CREATE TABLE externals (folder TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
@@ -37,6 +39,7 @@ _SCHEMA = """
 _LISTING = f"SELECT {', '.join(Listing._fields)} FROM notes"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _BY_PATH = ("notes", "texts", "rules", "index_frames")
+_BY_NOTE = ("openings", "aliases")
 MAX_STANDING = 20
 # No file has this stamp, so one that carries it is compared with its committed text.
 UNCHECKED = -1
@@ -97,11 +100,13 @@ class Catalog:
 
     def clear(self) -> None:
         self._last_asked = None
-        for table in (*_BY_PATH, "openings", "externals", "stamps", "problems"):
+        for table in (*_BY_PATH, *_BY_NOTE, "externals", "stamps", "problems"):
             self.db.execute(f"DELETE FROM {table}")
 
     def put(self, note: Note, entry: str, opening_terms: Iterable[str] = ()) -> None:
         """Add or replace a note. `entry` is its line in an index, and `opening_terms` are for `opening_with`."""
+        from morrow.formats.links import aliases_of
+
         self.remove(note.path)
         short_body = note.body if len(note.body.encode("utf-8")) <= SHORT_BODY_BYTES else ""
         listing = Listing(
@@ -115,13 +120,18 @@ class Catalog:
             "INSERT OR IGNORE INTO openings SELECT value, ?, ? FROM json_each(?)",
             (number, len(note.description), _term_keys(listing.folder, opening_terms)),
         )
+        aliases = [(alias, number) for alias in aliases_of(note.name, note.text)]
+        self.db.executemany("INSERT INTO aliases VALUES (?, ?)", aliases)
         if note.verified and note.is_rule:
             rule = (note.path, listing.folder, note.when, note.guard, note.check)
             self.db.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?)", rule)
 
     def remove(self, path: str) -> None:
         self._changed_here.add(path)
-        self.db.execute("DELETE FROM openings WHERE note = (SELECT id FROM notes WHERE path = ?)", (path,))
+        for table in _BY_NOTE:
+            self.db.execute(
+                f"DELETE FROM {table} WHERE note = (SELECT id FROM notes WHERE path = ?)", (path,)
+            )
         for table in _BY_PATH:
             self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
@@ -151,6 +161,11 @@ class Catalog:
         """Notes of this name in any letter case, in the order of `folders`."""
         found = [note for note in self._listings("name_key = ?", name_key(name)) if note.folder in folders]
         return sorted(found, key=lambda note: folders.index(note.folder))
+
+    def known_as(self, alias: str) -> list[str]:
+        """The paths of the notes, in any folder, that have this among their `links.aliases_of`."""
+        query = "SELECT path FROM aliases JOIN notes ON id = note WHERE alias = ?"
+        return [path for (path,) in self.db.execute(query, (alias,))]
 
     def maybe_with_body(self, body: str, folder: str) -> list[Listing]:
         return self._listings("body_hash = ? AND +folder = ?", _hash(body), folder)

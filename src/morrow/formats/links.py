@@ -55,6 +55,19 @@ def other_names(text: str) -> list[str]:
     return [name for name in names if name and isinstance(name, str)]
 
 
+def aliases_of(name: str, text: str) -> set[str]:
+    """The inexact ways in which a link can mean the note with this name and file."""
+    respelt, _, without_type = aliases_meant(name)
+    others = (aliases_meant(other)[1:] for other in other_names(text) if other != name)
+    return {respelt, without_type}.union(*others)
+
+
+def aliases_meant(target: str) -> tuple[str, str, str]:
+    """The aliases that a link's target fits, the surest first."""
+    respelt, without_type = spellings(target)
+    return f"name {respelt}", f"other {respelt}", f"untyped {without_type}"
+
+
 def spellings(name: str) -> tuple[str, str]:
     """A name whatever its case and separators, and that without a leading type.
 

@@ -1,9 +1,8 @@
 """Which note a link means. The page, the graph, `doctor`, renames, dreams and agents all ask here."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from morrow.formats.links import link_targets, other_names, spellings
+from morrow.formats.links import aliases_meant, link_targets
 from morrow.journal import operations
 from morrow.model.layout import USER_FOLDER, folder_of, name_of, scope_of
 from morrow.model.note import PROJECT_SCOPES
@@ -11,11 +10,6 @@ from morrow.service.base.context import Context
 from morrow.service.base.places import Places
 
 _DRIVE_ROOTS = ("user/", "projects/", "workspaces/", "skills/")
-# The ways in which a link can fit a note, the surest first.
-_RESPELT, _OTHER_NAME, _WITHOUT_TYPE = _WAYS = range(3)
-
-# For each way and spelling, the paths of one folder's notes that fit.
-_Names = dict[tuple[int, str], set[str]]
 
 
 class Links:
@@ -30,7 +24,6 @@ class Links:
         self._places = Places(context)
         self._here = context.folders()
         self._visible = list(dict.fromkeys([*self._here, *(self._catalog.counts() if everywhere else ())]))
-        self._names: dict[str, _Names] = {}
         self._around: dict[str, list[str]] = {}
 
     def resolve(self, target: str, source: str = "") -> str | None:
@@ -68,11 +61,10 @@ class Links:
         for tier in tiers:
             if paths := {note.path for note in exact if note.folder in tier}:
                 return _only(paths)
-        respelt, without_type = spellings(target)
-        for way in _WAYS:
-            key = way, without_type if way == _WITHOUT_TYPE else respelt
-            for tier in tiers:
-                if paths := {path for folder in tier for path in self._names_in(folder).get(key, ())}:
+        for alias in aliases_meant(target):
+            known = self._catalog.known_as(alias)
+            for tier in tiers if known else ():
+                if paths := {path for path in known if folder_of(path) in tier}:
                     return _only(paths)
         return None
 
@@ -102,18 +94,6 @@ class Links:
 
     def _seen(self, folders: Iterable[str]) -> list[str]:
         return [folder for folder in dict.fromkeys(folders) if folder in self._visible]
-
-    def _names_in(self, folder: str) -> _Names:
-        if folder not in self._names:
-            names: _Names = defaultdict(set)
-            for note in self._catalog.listings([folder]):
-                others = set(other_names(self._catalog.text(note.path) or "")) - {note.name}
-                for way, name in [(_RESPELT, note.name), *((_OTHER_NAME, other) for other in others)]:
-                    respelt, without_type = spellings(name)
-                    names[way, respelt].add(note.path)
-                    names[_WITHOUT_TYPE, without_type].add(note.path)
-            self._names[folder] = names
-        return self._names[folder]
 
 
 def _holds_everywhere(folder: str) -> bool:
