@@ -196,3 +196,18 @@ def test_a_note_holds_until_midnight_where_the_owner_is(monkeypatch):
         expired = has_expired("2027-03-01", evening_in_california)
     time.tzset()
     assert not expired
+
+
+def test_a_notes_log_follows_it_through_renames(owner):
+    def kinds(name, **options):
+        return [entry.operation.kind for entry in owner.log(name, **options)]
+
+    owner.remember("Deploy from main.", name="first")
+    owner.rename("first", "second")
+    owner.remember("Tag every release.", name="other")
+    owner.rename("second", "third")
+    owner.forget("third")
+    assert kinds("first") == kinds("second") == kinds("third") == ["delete", "rename", "rename", "create"]
+    assert kinds("third", limit=1) == ["delete"]
+    owner.remember("Another note takes the name.", name="first")
+    assert kinds("third") == ["delete", "rename", "rename", "create"]

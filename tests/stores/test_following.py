@@ -10,6 +10,7 @@ import pytest
 
 from morrow.hosts.events import answer_event
 from morrow.model.change import Actor
+from tests.dream.night import converse, session
 from tests.fakes import github_token
 from tests.stores.own_memory import OwnMemory, note_text
 from tests.world import git, names
@@ -373,10 +374,38 @@ def test_all_that_a_private_session_does_in_the_folder_waits(world, owner, own, 
     )
 
 
+@pytest.mark.parametrize("mode", ["read-only", "off"])
+def test_a_dream_is_shown_a_private_sessions_note_only_once_it_is_approved(world, owner, own, mode):
+    def shown(name):
+        session(world, name, "No, always deploy from the release branch.")
+        prompts = "".join(converse(world)["prompts"])
+        assert "Tag it first" in prompts
+        return [word for word in ("mirror", "Lisbon", "tapir") if word in prompts]
+
+    own.write("cache", "An old fact.")
+    own.follow()
+    owner.forget("cache")
+    private_hook(world, "PostCompact", mode)
+    own.write("releases", "Push to the mirror.")
+    own.write("office", "We move to Lisbon.")
+    own.write("cache", "It is called tapir.")
+    private_hook(world, "SessionEnd", mode)
+    own.follow()
+    waiting = {proposal.change.subject.path.rpartition("/")[2]: proposal.id for proposal in owner.inbox()}
+    owner.reject(waiting["office.md"])
+    # An ordinary session's edit leaves the private words in the note.
+    own.write("releases", "Push to the mirror. Then tag.")
+    own.write("office", "We move to Lisbon in May.")
+    own.follow()
+    assert shown("monday") == []
+    owner.approve(waiting["releases.md"])
+    assert shown("tuesday") == ["mirror"]
+
+
 def test_beside_a_private_session_only_a_sessions_own_new_note_comes_in(world, owner, own):
     private_hook(world, "PostCompact", "off")
-    for name, session in (("own", "session-1"), ("copied", "an-earlier-one")):
-        text = note_text(name, f"Fact {name}").replace("type:", f"originSessionId: {session}\ntype:")
+    for name, origin in (("own", "session-1"), ("copied", "an-earlier-one")):
+        text = note_text(name, f"Fact {name}").replace("type:", f"originSessionId: {origin}\ntype:")
         (own.folder / f"{name}.md").write_text(text, encoding="utf-8")
     own.follow()
     assert (names(owner.list()), len(owner.inbox())) == (["deploys", "own"], 1)

@@ -135,6 +135,22 @@ def touching(db: Connection, folders: Sequence[str], name: str = "") -> Iterator
     return map(_operation, rows)
 
 
+def history_of(db: Connection, folders: Sequence[str], name: str) -> Iterator[Operation]:
+    """Operations in these folders on one name, and on its notes under earlier and later names, newest first."""
+    ids = {operation.id for operation in touching(db, folders, name)}
+    for path, folder in db.execute(
+        "SELECT DISTINCT path, folder FROM touches WHERE name_key = ?", (name_key(name),)
+    ).fetchall():
+        if folder in folders:
+            ids.update(operation.id for operation, _ in lineage(db, followed(db, path)))
+    rows = db.execute(
+        "SELECT * FROM operations WHERE id IN (SELECT value FROM json_each(?)) AND EXISTS (SELECT 1 FROM touches"
+        " WHERE operation = operations.id AND folder IN (SELECT value FROM json_each(?))) ORDER BY number DESC",
+        (json.dumps(list(ids)), json.dumps(folders)),
+    )
+    return map(_operation, rows)
+
+
 def touches(db: Connection, operation_id: str, *, standing: bool = False) -> list[Touch]:
     """What an operation changed; with `standing`, only what has not been undone."""
     rows = db.execute(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from morrow.formats.note import parse_note
 from morrow.journal import dreams, proposals
+from morrow.model.change import Proposal
 from morrow.model.layout import USER_FOLDER, folder_of, is_note
 from morrow.model.note import Note
 from morrow.planning.known import KnownEntry, room_needed
@@ -12,6 +13,7 @@ from morrow.service.base.context import Context
 from morrow.service.base.lookup import load_note
 from morrow.service.dreaming.instructions import instruction_entries
 from morrow.service.dreaming.state import Dream
+from morrow.service.notes.host_memory.private_writes import with_private_words
 from morrow.service.write.receipts import subject_of
 from morrow.service.write.use_case import reading
 
@@ -40,9 +42,7 @@ def known_here(context: Context) -> list[KnownEntry]:
         )
         for note in notes
     ]
-    for proposal in reversed(
-        proposals.having(storage.journal, [*proposals.UNDECIDED, "rejected", "undone"], context.project.key)
-    ):
+    for proposal in reversed(_unapproved(context)):
         change = proposal.change
         is_lesson = change.action == "create" or (change.action == "supersede" and len(change.edits) == 1)
         overtaken = proposal.status == "undone" and dreams.mark(
@@ -65,7 +65,16 @@ def known_here(context: Context) -> list[KnownEntry]:
 def known_to_show(dream: Dream) -> list[KnownEntry]:
     """What a question may list. A lesson is still compared with all that is known."""
     known = known_here(dream.context)
-    return [entry for entry in known if dream.shows_proposals or entry.state not in ("waiting", "declined")]
+    if not dream.shows_proposals:
+        return [entry for entry in known if entry.state not in ("waiting", "declined")]
+    private = with_private_words(_unapproved(dream.context))
+    return [entry for entry in known if entry.key not in private]
+
+
+@reading
+def _unapproved(context: Context) -> list[Proposal]:
+    journal = context.storage.journal
+    return proposals.having(journal, [*proposals.UNDECIDED, "rejected", "undone"], context.project.key)
 
 
 def share_room(dream: Dream, kind: QuestionKind, known: Sequence[KnownEntry]) -> tuple[int, int]:

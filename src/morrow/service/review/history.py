@@ -24,11 +24,12 @@ class LogEntry(NamedTuple):
 def log(
     context: Context, name: str | None = None, *, scope: str | None = None, limit: int = 50
 ) -> list[LogEntry]:
-    """Changes to the notes seen from here, newest first."""
+    """Changes to the notes seen from here, newest first. With `name`, to that note, through renames."""
     journal = context.storage.journal
     folders = history_folders(context, scope)
+    found = operations.history_of(journal, folders, name) if name else operations.touching(journal, folders)
     entries = []
-    for operation in islice(operations.touching(journal, folders, name or ""), limit):
+    for operation in islice(found, limit):
         paths = [touch.path for touch in operations.touches(journal, operation.id)]
         seen = [path for path in paths if folder_of(path) in folders]
         names = [name_of(path) for path in seen]

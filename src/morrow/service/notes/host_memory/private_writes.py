@@ -5,6 +5,7 @@ held against the times when such a session of that host was at work in the proje
 """
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 from morrow.config.checkout import find_checkout
 from morrow.formats.note import parse_note
 from morrow.journal.imports import ImportedStore
+from morrow.model.change import Proposal
 from morrow.model.layout import INDEX_NAME
 from morrow.model.note import Note
 from morrow.service.base.context import Context
@@ -20,6 +22,16 @@ from morrow.stores.places import main_checkout
 
 _WRITTEN = "it was written in a session with Morrow off or read-only"
 _MEANWHILE = "it changed while a session with Morrow off or read-only was at work"
+
+
+def with_private_words(unapproved: Sequence[Proposal]) -> set[str]:
+    """The ids of the proposals that such a session may have written, and of other versions of the same notes."""
+    paths = {
+        proposal.change.subject.path
+        for proposal in unapproved
+        if _WRITTEN in proposal.why_waiting or _MEANWHILE in proposal.why_waiting
+    }
+    return {proposal.id for proposal in unapproved if proposal.change.subject.path in paths}
 
 
 class PrivateWrites:

@@ -106,7 +106,7 @@ class Reconciler:
             if not base:
                 whole = reading.unrecorded.whole_of(foreign, theirs)
                 doubt = reading.unrecorded.doubt_about(foreign, theirs)
-                wait = doubt or (whole and self._split(reading, whole)) or wait
+                wait = _reasons(doubt or (whole and self._split(reading, whole)), wait)
             elif reading.unrecorded.brought(foreign):
                 base = theirs.text  # An earlier Morrow may have read the same file a little differently.
         if was_masked:
@@ -166,7 +166,7 @@ class Reconciler:
         if fate == "forgotten" and not _is_news(base, theirs):
             self.report.forgotten.append(theirs.name)
         elif _is_news(base, theirs) or self._writer == "importer":
-            wait = (fate and _WAITS_BY_FATE.get(fate)) or wait
+            wait = _reasons(fate and _WAITS_BY_FATE.get(fate), wait)
             self._submit(store, change_of(Edit(theirs.path, None, theirs.text)), wait)
 
     def _change(self, store: ImportedStore, held: Note, base: str, theirs: Note, wait: str) -> None:
@@ -185,7 +185,7 @@ class Reconciler:
         else:
             edit = Edit(held.path, held.text, overlaid(base or None, held.text, theirs.text))
             conflict = Change("conflict", (edit,), "The imported note differs.")
-            self._submit(store, conflict, _CLASH if base else _NAME_TAKEN, theirs.name)
+            self._submit(store, conflict, _reasons(_CLASH if base else _NAME_TAKEN, wait), theirs.name)
 
     def _forget_vanished(self, reading: StoreReading) -> None:
         catalog = self._context.storage.catalog
@@ -239,6 +239,11 @@ class Reconciler:
 
     def _skip(self, file: Path, reason: str) -> None:
         self.report.skipped.append((self._context.scanner.mask(str(file)), reason))
+
+
+def _reasons(*reasons: str | None) -> str:
+    """None may hide another: a dream knows a private session's work by its reason."""
+    return "; ".join(filter(None, reasons))
 
 
 def _is_news(base: str, theirs: Note) -> bool:
