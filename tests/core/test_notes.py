@@ -6,6 +6,7 @@ import pytest
 
 from morrow.model.errors import InvalidInput, NameTaken, NotFound, Stale
 from morrow.model.times import has_expired
+from morrow.service.base.links import Links
 from morrow.service.review.decisions import approve_reworded
 from tests.world import git, names
 
@@ -211,3 +212,37 @@ def test_a_notes_log_follows_it_through_renames(owner):
     assert kinds("third", limit=1) == ["delete"]
     owner.remember("Another note takes the name.", name="first")
     assert kinds("third") == ["delete", "rename", "rename", "create"]
+
+
+def test_the_log_says_what_a_rename_did(owner):
+    owner.remember("It hides the far map.", name="fog")
+    owner.remember("It sets the colour of [[fog]].", name="sky")
+    owner.rename("fog", "mist")
+    owner.move("mist", "user")
+    summaries = [entry.operation.summary for entry in owner.log(limit=2)]
+    assert summaries == ["Move mist to user scope", "Rename fog to mist"]
+
+
+def test_a_name_from_before_a_rename_still_leads_to_the_note(world, owner):
+    owner.remember("It hides the far map.", name="fog")
+    owner.rename("fog", "mist")
+    owner.rename("mist", "haze")
+    assert "Did you mean haze?" in world.run("show", "fog", expect=1).stderr
+    with world.context() as context:
+        assert Links(context).resolve("fog") == owner.show("haze").path
+    with world.context(cwd=world.repository("blog")) as context:
+        assert Links(context).resolve("fog") is None
+    owner.forget("haze")
+    with world.context() as context:
+        assert Links(context).resolve("fog") is None
+
+
+def test_an_export_keeps_the_owners_lines_in_an_index_but_no_fact_that_waits(world, owner):
+    owner.remember("Use pnpm.", scope="user")
+    path = world.drive / "user/MEMORY.md"
+    lines = "# Memory\n\nRead these first.\n\n- I like tapirs\n"
+    path.write_text(path.read_text(encoding="utf-8").replace("# Memory\n", lines), encoding="utf-8")
+    assert len(owner.inbox()) == 1
+    world.run("export", world.root / "out")
+    exported = (world.root / "out/user/MEMORY.md").read_text(encoding="utf-8")
+    assert ("Read these first." in exported, "tapirs" in exported) == (True, False)

@@ -127,7 +127,7 @@ def test_rejecting_an_approved_note_stops_it_even_after_a_rename(owner, agent):
     owner.rename("skip", "staging")
     owner.reject(proposal.id)
     assert agent.list() == []
-    assert len(owner.log("skip")) == 2
+    assert [entry.operation.kind for entry in owner.log("skip")] == ["reject", "rename", "approve"]
     owner.undo()
     assert names(agent.list()) == ["staging"]
 

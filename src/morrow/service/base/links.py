@@ -7,6 +7,7 @@ from morrow.journal import operations
 from morrow.model.layout import USER_FOLDER, folder_of, name_of, scope_of
 from morrow.model.note import PROJECT_SCOPES
 from morrow.service.base.context import Context
+from morrow.service.base.lookup import renamed_from
 from morrow.service.base.places import Places
 
 _DRIVE_ROOTS = ("user/", "projects/", "workspaces/", "skills/")
@@ -30,7 +31,8 @@ class Links:
         """The path of the note that `target` means in the note at `source`, or with none, in this project.
 
         An exact name wins, then one that differs in case or separators, then a note's original or replaced
-        name, then one without its type. Nearer scopes come first. Two that fit equally well mean neither.
+        name, then one without its type, then one from before a rename. Nearer scopes come first. Two that fit
+        equally well mean neither.
         """
         target = target.strip().removeprefix("./").removesuffix(".md")
         if "/" in target:
@@ -57,7 +59,8 @@ class Links:
 
     def _among(self, target: str, tiers: Sequence[Sequence[str]]) -> str | None:
         """The one note that `target` means. `tiers` are groups of folders, the nearest first."""
-        exact = self._catalog.named(target, [folder for tier in tiers for folder in tier])
+        folders = [folder for tier in tiers for folder in tier]
+        exact = self._catalog.named(target, folders)
         for tier in tiers:
             if paths := {note.path for note in exact if note.folder in tier}:
                 return _only(paths)
@@ -66,7 +69,8 @@ class Links:
             for tier in tiers if known else ():
                 if paths := {path for path in known if folder_of(path) in tier}:
                     return _only(paths)
-        return None
+        # A host's own memory keeps the old name, so its agent goes on writing it.
+        return renamed_from(self._context, target, folders)
 
     def _folders_around(self, source: str) -> list[str]:
         """Where a note's links are looked up, nearest first."""

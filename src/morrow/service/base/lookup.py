@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from morrow.catalog import Catalog
+from morrow.journal import operations
 from morrow.model.errors import NotFound
-from morrow.model.layout import USER_FOLDER, folder_of, is_external, name_of
+from morrow.model.layout import USER_FOLDER, folder_of, is_external, name_of, note_path
 from morrow.model.note import Listing, Note
 from morrow.model.times import has_expired, local_day
 from morrow.model.words import well_formed
@@ -24,9 +25,20 @@ def find_note(context: Context, name: str, scope: str | None) -> Note:
     names = [note.name for note in catalog.listings(folders)]
     close = [known for known in names if name and known.casefold().startswith(name.casefold())]
     close = close or get_close_matches(name[:200], names, n=1, cutoff=0.75)
+    if renamed := renamed_from(context, name, folders):
+        close = [name_of(renamed)]
     raise NotFound(
         f"There is no note named {name[:200]!r}" + (f" in {scope} scope." if scope else " here."),
         hint=f"Did you mean {close[0]}?" if close else "List or search the notes to find its name.",
+    )
+
+
+def renamed_from(context: Context, name: str, folders: Sequence[str]) -> str | None:
+    """The path of the note in `folders` that once had this name there."""
+    storage = context.storage
+    paths = (operations.followed(storage.journal, note_path(folder, name)) for folder in folders)
+    return next(
+        (path for path in paths if folder_of(path) in folders and storage.catalog.listing(path)), None
     )
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from morrow.formats import index
 from morrow.model.errors import InvalidInput
-from morrow.model.layout import INDEX_NAME, index_path, is_external
+from morrow.model.layout import INDEX_NAME, USER_FOLDER, index_path, is_external
 from morrow.model.words import counted, well_formed
 from morrow.service.base.context import Context
 from morrow.service.notes.citations import warnings
@@ -79,9 +79,17 @@ def export(context: Context, target: Path, *, scope: str | None = None, everythi
     folders = [folder for folder in catalog.folders() if everything or folder in visible]
     notes = catalog.listings(folders)
     files = {note.path: as_bytes(catalog.text(note.path)) for note in notes}
-    files |= {index_path(folder): index.scope_index(None, catalog.entries(folder)) for folder in folders}
+    for folder in folders:
+        path = index_path(folder)
+        files[path] = index.scope_index(_own_lines(context, path), catalog.entries(folder))
+    root = index.root_index(_own_lines(context, INDEX_NAME) if USER_FOLDER in visible else None, [], folders)
     target.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for path, data in (files | {INDEX_NAME: index.root_index(None, [], folders).encode()}).items():
+    for path, data in (files | {INDEX_NAME: root.encode()}).items():
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         (target / path).write_bytes(data or b"")
     return len(notes)
+
+
+def _own_lines(context: Context, path: str) -> str:
+    """What others wrote in an index, without its facts: each is a note already, or waits for review."""
+    return index.without_facts(context.storage.catalog.index_frame(path) or "", lambda _: True)

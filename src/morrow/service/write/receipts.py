@@ -7,7 +7,7 @@ from contextlib import suppress
 from morrow.formats.note import parse_note, shorten
 from morrow.journal import notices
 from morrow.model.change import Change, Edit, Outcome
-from morrow.model.layout import name_of
+from morrow.model.layout import folder_of, name_of, scope_of
 from morrow.model.note import Note
 from morrow.model.words import some_of
 from morrow.service.base.context import Context
@@ -23,7 +23,6 @@ _COMMIT_VERBS = {
     "supersede": "Supersede",
     "delete": "Forget",
     "conflict": "Resolve",
-    "rename": "Rename",
 }
 RECEIPT_VERBS = {
     "create": "Saved",
@@ -60,7 +59,18 @@ def subject_of(change: Change, files: Mapping[str, str | None] | None = None) ->
 
 
 def summary_of(change: Change, kind: str) -> str:
+    if kind == "rename":
+        return _summary_of_rename(change)
     return f"{_COMMIT_VERBS[kind]} {some_of(names_of(change.edits))}"
+
+
+def _summary_of_rename(change: Change) -> str:
+    """It names no note whose links were only mended."""
+    old = next(edit.path for edit in change.edits if edit.after is None)
+    new = next(edit.path for edit in change.edits if edit.before is None)
+    if name_of(old) == name_of(new):
+        return f"Move {name_of(old)} to {scope_of(folder_of(new))} scope"
+    return f"Rename {name_of(old)} to {name_of(new)}"
 
 
 def names_of(edits: Sequence[Edit]) -> list[str]:
