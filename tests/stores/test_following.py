@@ -230,6 +230,17 @@ def test_a_purged_note_stays_out_under_another_name_and_one_that_mentions_it_is_
     assert names(owner.list()) == ["steps"]
 
 
+def test_a_note_that_links_to_a_purged_one_stays_tied_to_its_copy(world, owner, own):
+    own.write("steps", "See [[deploys]].\n\nWait.\n\nThen rest.")
+    own.follow()
+    owner.rename("deploys", "shipping")
+    owner.rename("steps", "routine")
+    assert "steps" not in world.run("purge", "shipping", "--yes").stderr
+    own.write("steps", "See [[deploys]].\n\nWait.\n\nThen eat.")
+    own.follow()
+    assert [(note.name, note.short_body[-9:]) for note in owner.list()] == [("routine", "Then eat.")]
+
+
 def test_a_lost_cache_makes_no_note_look_forgotten(world, own):
     for file in (world.home / "cache").glob("catalog*"):
         file.unlink()

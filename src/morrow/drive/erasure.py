@@ -51,6 +51,10 @@ class Eraser(ABC):
     def reword(self, value: str) -> str:
         """Any other stored value without what is erased."""
 
+    def reword_mirror(self, value: str) -> str:
+        """The same for the record of a file in another tool's store."""
+        return self.reword(value)
+
     @abstractmethod
     def _files(self, step: Step) -> Rewritten:
         """The commit's message and its files other than indexes."""
@@ -129,9 +133,15 @@ class NoteEraser(Eraser):
 
     def reword(self, value: str) -> str:
         for path in self.paths:
+            value = value.replace(f"[[{name_of(path)}]]", "[[purged]]")
+        return self.reword_mirror(value)
+
+    def reword_mirror(self, value: str) -> str:
+        """A link to the note stays, as it does in the drive, so the note that holds it stays tied to its file."""
+        for path in self.paths:
             if value == name_of(path):
                 return "purged"
-            value = value.replace(path, "purged").replace(f"[[{name_of(path)}]]", "[[purged]]")
+            value = value.replace(path, "purged")
         return self.text.erase(value)
 
     def _files(self, step: Step) -> Rewritten:

@@ -63,12 +63,14 @@ def search(db: Connection, look_at: "Reword") -> None:
             _reworded_cell(cell, look_at)
 
 
-def erase(db: Connection, reword: "Reword", *, whole_rows: bool) -> None:
+def erase(db: Connection, reword: "Reword", reword_mirror: "Reword", *, whole_rows: bool) -> None:
     """Reword every value of every table. With `whole_rows`, a row that would change is deleted instead."""
     db.create_function("reworded", 1, lambda cell: _reworded_cell(cell, reword))
+    db.create_function("reworded_mirror", 1, lambda cell: _reworded_cell(cell, reword_mirror))
     with transaction(db):
         for table, column in _text_columns(db):
-            changes = f'reworded("{column}") IS NOT "{column}"'
+            function = "reworded_mirror" if table in _MIRRORS else "reworded"
+            changes = f'{function}("{column}") IS NOT "{column}"'
             if table in _MIRRORS or (whole_rows and table not in _RECORDS):
                 db.execute(f"DELETE FROM {table} WHERE {changes}")
             else:

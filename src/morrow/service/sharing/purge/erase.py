@@ -99,7 +99,7 @@ def _erase_from_journal(context: Context, eraser: Eraser) -> None:
     if is_note:
         # A receipt shortens what it quotes, and has the note's name among other words.
         journal.execute("DELETE FROM notices WHERE receipt")
-    purges.erase(journal, eraser.reword, whole_rows=is_note)
+    purges.erase(journal, eraser.reword, eraser.reword_mirror, whole_rows=is_note)
 
 
 def _keep_dreams_off_sources(context: Context, eraser: NoteEraser) -> None:
