@@ -228,6 +228,7 @@ def test_a_name_from_before_a_rename_still_leads_to_the_note(world, owner):
     owner.rename("fog", "mist")
     owner.rename("mist", "haze")
     assert "Did you mean haze?" in world.run("show", "fog", expect=1).stderr
+    assert world.json("show", "[[fog]]")["name"] == "haze"
     with world.context() as context:
         assert Links(context).resolve("fog") == owner.show("haze").path
     with world.context(cwd=world.repository("blog")) as context:

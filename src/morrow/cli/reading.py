@@ -14,7 +14,7 @@ from morrow.model.json import Json
 from morrow.model.note import RULE_FIELDS, Listing
 from morrow.model.times import has_expired, local_minute
 from morrow.service.base.context import Context
-from morrow.service.notes.reading import list_notes, read_note
+from morrow.service.notes.reading import list_notes, read_named_or_linked, read_note
 from morrow.service.review.views import found_views, listing_view, note_view
 
 
@@ -71,7 +71,9 @@ def search_command(
 @scope_option
 def show(context: Context, name: str, scope: str | None) -> None:
     """Show a note, where it came from and where it went."""
-    view = note_view(context, read_note(context, name, scope=scope))
+    # A bare name stays exact, since scripts ask with it whether a note exists.
+    read = read_named_or_linked if name.startswith("[[") else read_note
+    view = note_view(context, read(context, name, scope=scope))
     if output.emitted(view):
         return
     line(styled(view["name"], bold=True), styled(f"  {view['description']}"))

@@ -3,16 +3,15 @@
 from morrow.formats.delivery import DESCRIPTION_BYTES, cut, entry, inert, wrap
 from morrow.mcp_server.arguments import List, Read
 from morrow.mcp_server.tools import Result
-from morrow.model.errors import InvalidInput, NotFound
+from morrow.model.errors import InvalidInput
 from morrow.model.layout import name_of
-from morrow.model.note import Note
 from morrow.model.times import age, has_expired
 from morrow.model.words import counted
 from morrow.service.base.context import Context
 from morrow.service.base.links import Links
 from morrow.service.delivery.caveats import Caveats
 from morrow.service.notes.citations import verdict_of
-from morrow.service.notes.reading import list_notes, read_note
+from morrow.service.notes.reading import list_notes, read_named_or_linked
 from morrow.service.review.inbox import waiting_count
 from morrow.service.write.use_case import reading
 
@@ -35,14 +34,13 @@ def list_memory(context: Context, arguments: List) -> Result:
 
 @reading
 def read(context: Context, arguments: Read) -> Result:
-    links = Links(context)
-    note = _named_or_linked(context, links, arguments)
+    note = read_named_or_linked(context, arguments.name, scope=arguments.scope or None)
     verdict, now = verdict_of(context, note), context.clock()
     lines = [note.body]
     lines += [f"Cites {finding.described} ({finding.state})" for finding in verdict.findings]
     lines += [f"Relation: {relation}" for relation in note.relations]
     lines += [f"Cues for {kind}: {'; '.join(cues)}" for kind, cues in note.cues.as_json().items()]
-    for target, path in links.of(note.path, note.body).items():
+    for target, path in Links(context).of(note.path, note.body).items():
         if path and name_of(path) != target:
             lines.append(f"The link {target} means the note {name_of(path)}")
     pages = split_into_pages("\n".join(lines))
@@ -69,18 +67,6 @@ def split_into_pages(text: str) -> list[str]:
         pages.append(rest[:end].decode("utf-8", "ignore"))
         rest = rest[len(pages[-1].encode("utf-8")) :]
     return [*pages, rest.decode("utf-8")]
-
-
-def _named_or_linked(context: Context, links: Links, arguments: Read) -> Note:
-    """The note of that name, or else the one that a link with that target means."""
-    try:
-        return read_note(context, arguments.name, scope=arguments.scope or None)
-    except NotFound:
-        path = None if arguments.scope else links.resolve(arguments.name.strip("[]"))
-        listing = context.storage.catalog.listing(path) if path else None
-        if listing is None:
-            raise
-        return read_note(context, listing.name, scope=listing.scope)
 
 
 def _footer(page: int, pages: int) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from morrow.catalog import Catalog
-from morrow.journal import operations
 from morrow.model.errors import NotFound
 from morrow.model.layout import USER_FOLDER, folder_of, is_external, name_of, note_path
 from morrow.model.note import Listing, Note
@@ -35,6 +34,8 @@ def find_note(context: Context, name: str, scope: str | None) -> Note:
 
 def renamed_from(context: Context, name: str, folders: Sequence[str]) -> str | None:
     """The path of the note in `folders` that once had this name there."""
+    from morrow.journal import operations
+
     storage = context.storage
     paths = (operations.followed(storage.journal, note_path(folder, name)) for folder in folders)
     return next(

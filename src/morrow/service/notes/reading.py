@@ -5,7 +5,9 @@ from typing import Any
 
 from morrow.journal import deliveries
 from morrow.journal.deliveries import Channel, Delivery
+from morrow.model.errors import NotFound
 from morrow.model.note import Listing, Note
+from morrow.model.words import well_formed
 from morrow.service.base.context import Context
 from morrow.service.base.lookup import find_note, withheld
 from morrow.service.write.use_case import reading
@@ -26,6 +28,21 @@ def read_note(context: Context, name: str, *, scope: str | None = None) -> Note:
     note = find_note(context, name, scope)
     record_delivery(context, "read", [note])
     return note
+
+
+@reading
+def read_named_or_linked(context: Context, name: str, *, scope: str | None = None) -> Note:
+    """The note of that name, or else the one that a link with that target means."""
+    try:
+        return read_note(context, name, scope=scope)
+    except NotFound:
+        from morrow.service.base.links import Links
+
+        path = None if scope else Links(context).resolve(well_formed(name).strip("[]"))
+        listing = context.storage.catalog.listing(path) if path else None
+        if listing is None:
+            raise
+        return read_note(context, listing.name, scope=listing.scope)
 
 
 @reading
