@@ -19,8 +19,9 @@ class Links:
     It finds only what can be seen from the request's project, unless it looks `everywhere`.
     """
 
-    def __init__(self, context: Context, *, everywhere: bool = False) -> None:
+    def __init__(self, context: Context, *, everywhere: bool = False, through_renames: bool = True) -> None:
         self._context = context
+        self._through_renames = through_renames
         self._catalog = context.storage.catalog
         self._places = Places(context)
         self._here = context.folders()
@@ -70,7 +71,7 @@ class Links:
                 if paths := {path for path in known if folder_of(path) in tier}:
                     return _only(paths)
         # A host's own memory keeps the old name, so its agent goes on writing it.
-        return renamed_from(self._context, target, folders)
+        return renamed_from(self._context, target, folders) if self._through_renames else None
 
     def _folders_around(self, source: str) -> list[str]:
         """Where a note's links are looked up, nearest first."""

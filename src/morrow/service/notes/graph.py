@@ -123,7 +123,8 @@ def _aim_links(context: Context, store: GraphStore, changed: set[str], *, everyt
             for link in links
             if link.path in changed or {_loosely(link.written), _loosely(link.meant)} & names
         ]
-    resolver = Links(context, everywhere=True)
+    # Where an old name leads depends on when it is asked, and a rebuilt graph must equal a kept one.
+    resolver = Links(context, everywhere=True, through_renames=False)
     found = ((link, resolver.resolve(link.written, link.path)) for link in links)
     store.aim((link, name_of(path)) for link, path in found if path and name_of(path) != link.meant)
 
