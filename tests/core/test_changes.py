@@ -124,6 +124,17 @@ def test_a_pending_edit_and_an_approved_check_follow_their_note(world, owner, ag
     assert is_approved_here(owner.context(), owner.show("ports"))
 
 
+def test_a_pending_rename_does_not_bring_back_a_forgotten_note(owner, agent):
+    owner.remember("The database is on 5432", name="db")
+    proposal = agent.rename("db", "port")
+    owner.forget("db")
+    with pytest.raises(Stale):
+        owner.approve(proposal.id)
+    assert owner.list() == []
+    approve_reworded(owner.context(), proposal.id, "The database is on 6000", None, None)
+    assert owner.show("port").body == "The database is on 6000"
+
+
 def test_a_rename_fixes_links_that_spell_the_name_loosely(owner):
     owner.remember("No mocks", name="feedback_no_mocks")
     owner.remember("See [[feedback-no-mocks]] and [[no-mocks]], not `[[no-mocks]]`", name="tests")

@@ -203,7 +203,10 @@ def _edited(context: Context, proposal: Proposal, text: str) -> Change:
             hint=f"Reject it, then run `morrow edit {name_of(path)}`.",
         )
     edit = Edit(path, committed_text(context.storage, path), redescribed(subject_of(shown), text))
-    return proposal.change.with_subject(edit)
+    # The owner's own wording can be saved although a note that it replaces has gone already.
+    _, *others = followed(context, proposal.change).edits
+    standing = (other for other in others if other.after or committed_text(context.storage, other.path))
+    return proposal.change._replace(edits=(edit, *standing))
 
 
 def _what_was_proposed(change: Change) -> str:

@@ -18,6 +18,9 @@ def rebased(context: Context, change: Change) -> Change | None:
         if after is None:
             if current and before and not says_the_same(current, before):
                 return None
+            # A rename or a merge would bring back the words of a note that was forgotten meanwhile.
+            if current is None and change.action in ("update", "merge"):
+                return None
             edits.append(Edit(path, current or before, None))
         elif current is None:
             if before is not None or _name_is_taken(context, path, change):
