@@ -169,3 +169,15 @@ def test_a_conflict_gives_its_times_by_the_readers_clock(pair):
     there = parse_time(conflict.change.sides[0].time) + timedelta(hours=9)
     (shown,) = pair[0].json("inbox", env={"TZ": "JST-9"})
     assert f" at {there:%Y-%m-%d %H:%M}," in shown["reason"] and "Z;" not in shown["reason"]
+
+
+def test_a_process_that_outlives_a_purge_does_not_count_on_the_objects_that_it_dropped(world, owner):
+    owner.remember("The client is private", name="client")
+    owner.remember("Deploys are on Tuesdays", name="deploys")
+    git(world.drive, "gc", "--quiet")
+    repository = owner.context().storage.repository
+    assert repository.has(git(world.drive, "rev-parse", "HEAD").strip())
+    dropped = git(world.drive, "rev-parse", "HEAD^{tree}").strip()
+    world.run("purge", "client", "--yes")
+    with owner.context().storage.lock():
+        assert not owner.context().storage.repository.has(dropped)

@@ -68,6 +68,14 @@ class Repository:
         except pygit2.GitError as error:
             raise _not_opened(root, str(error).rstrip(".")) from None
         self.staging = Staging(self.git, self.git_folder)
+        self._packs_when_opened = self._packs()
+
+    def was_repacked(self) -> bool:
+        """Whether packs have come or gone. libgit2 would not write an object that it still sees in a deleted one."""
+        return self._packs() != self._packs_when_opened
+
+    def _packs(self) -> set[Path]:
+        return set((self.git_folder / "objects/pack").glob("*.pack"))
 
     def has(self, object_id: str) -> bool:
         return bool(object_id) and object_id in self.git

@@ -104,8 +104,10 @@ class Storage:
         with locked(self.home / "write.lock", self._lock_seconds):
             self.holds_lock = True
             try:
-                # A repair or a restore may have run while this process waited.
+                # A repair, a restore or a purge may have run while this process waited.
                 self.reopen_if_replaced()
+                if "repository" in vars(self) and self.repository.was_repacked():
+                    self.close_repository()
                 yield
             finally:
                 self.holds_lock = False
