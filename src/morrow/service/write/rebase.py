@@ -39,13 +39,19 @@ def followed(context: Context, change: Change) -> Change:
     def path_now(edit: Edit) -> str:
         if edit.before is None or edit.before == committed_text(context.storage, edit.path):
             return edit.path
-        return operations.followed(context.storage.journal, edit.path, revision_of(edit.before))
+        path = operations.followed(context.storage.journal, edit.path, revision_of(edit.before))
+        # Another machine may have had a note of its own under this name, and renamed that one.
+        return edit.path if is_another_note(edit.before, committed_text(context.storage, path)) else path
 
     return change._replace(edits=tuple(edit._replace(path=path_now(edit)) for edit in change.edits))
 
 
 def says_the_same(one: str, other: str) -> bool:
     return parse_note("", one).substance == parse_note("", other).substance
+
+
+def is_another_note(base: str | None, text: str | None) -> bool:
+    return bool(base and text and parse_note("", base).created != parse_note("", text).created)
 
 
 def _name_is_taken(context: Context, path: str, change: Change) -> bool:

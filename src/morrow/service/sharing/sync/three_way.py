@@ -22,7 +22,7 @@ from morrow.service.base.context import Context
 from morrow.service.write.commit import committed_text
 from morrow.service.write.door import Wait
 from morrow.service.write.queueing import queue
-from morrow.service.write.rebase import says_the_same
+from morrow.service.write.rebase import is_another_note, says_the_same
 
 
 class Commits(NamedTuple):
@@ -68,13 +68,19 @@ class ThreeWay:
     def _follow_rename(self, path: str) -> None:
         """Bring the three versions of a note that both sides changed to one path, if either renamed it."""
         our_path, their_path = self._ours.path_now(path), self._theirs.path_now(path)
+        base = self._at(path).base
+        # A third machine may have had a note of its own under this name, and renamed that one.
+        if is_another_note(base, self._at(our_path).ours):
+            our_path = path
+        if is_another_note(base, self._at(their_path).theirs):
+            their_path = path
         if our_path == their_path == path:
             return
-        base, ours, theirs = self._at(path).base, self._at(our_path).ours, self._at(their_path).theirs
+        ours, theirs = self._at(our_path).ours, self._at(their_path).theirs
         # A side that has put another note under the old name has let this one go. The other note stays there.
-        if our_path == path and _is_another_note(base, ours):
+        if our_path == path and is_another_note(base, ours):
             ours = None
-        if their_path == path and _is_another_note(base, theirs):
+        if their_path == path and is_another_note(base, theirs):
             theirs = None
         if ours is None and theirs is None:
             self._files[path] = self._at(path)._replace(base=None)
@@ -160,10 +166,6 @@ class ThreeWay:
 def _renamed(text: str | None, old_path: str, new_path: str) -> str | None:
     name = name_of(new_path)
     return text if text is None or name_of(old_path) == name else revise(text, {"name": name})
-
-
-def _is_another_note(base: str | None, text: str | None) -> bool:
-    return bool(base and text and parse_note("", base).created != parse_note("", text).created)
 
 
 def _is_agents_rewrite(base: str | None, text: str | None) -> bool:
