@@ -133,6 +133,8 @@ class Story:
             self.model.forgotten |= tags_in(*self.before.notes.values()) - after.in_notes
         # What leaves the notes was meant to, even if a stale proposal still quotes it.
         self.model.owed -= plan.may_remove & ((held_before - held) | (self.before.in_notes - after.in_notes))
+        if kind == "reject":
+            self.model.owed -= plan.may_remove - after.in_notes
         if kind != "sync":
             assert not self.model.owed & (held_before - held), f"lost at once: {held_before - held}"
 

@@ -69,9 +69,10 @@ def set_status(db: Connection, proposal_id: str, status: ProposalStatus) -> None
 
 
 def follow(db: Connection, old_path: str, new_path: str) -> None:
-    """List what waits for a note that has moved in the note's new scope."""
+    """List what waits for a note that has moved in the note's new scope. A new note of that name is another."""
     db.execute(
-        "UPDATE proposals SET path = ?, folder = ? WHERE path = ? AND status IN ('pending', 'stale', 'held')",
+        "UPDATE proposals SET path = ?, folder = ? WHERE path = ? AND status IN ('pending', 'stale', 'held')"
+        " AND json_extract(change, '$[0]') != 'create'",
         (new_path, folder_of(new_path), old_path),
     )
 

@@ -59,10 +59,12 @@ def record_event(context: Context, kind: str, proposal: Proposal) -> None:
 def _is_repeated_by(proposal: Proposal, change: Change) -> bool:
     """Whether `change` may fold into the proposal.
 
-    A conflict must not be folded into the proposal that caused it, which may be decided already elsewhere.
+    A conflict folds only into the same choice. The proposal that caused it may be decided already elsewhere.
     """
-    same_kind = (proposal.change.action == "conflict") == (change.action == "conflict")
-    return same_kind and proposal.status in ("pending", "held")
+    earlier = proposal.change
+    is_same_choice = (earlier.action, earlier.subject.before) == (change.action, change.subject.before)
+    is_conflict = "conflict" in (earlier.action, change.action)
+    return proposal.status in ("pending", "held") and (is_same_choice or not is_conflict)
 
 
 def _refuse_full_inbox(context: Context, change: Change) -> None:

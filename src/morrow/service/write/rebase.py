@@ -26,7 +26,7 @@ def rebased(context: Context, change: Change) -> Change | None:
             if before is not None or _name_is_taken(context, path, change):
                 return None
             edits.append(Edit(path, None, after))
-        elif (merged := merge_note(before, current, after)) is not None:
+        elif not is_another_note(before, current) and (merged := merge_note(before, current, after)):
             edits.append(Edit(path, current, merged))
         else:
             return None

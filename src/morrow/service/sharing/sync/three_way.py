@@ -117,7 +117,8 @@ class ThreeWay:
         if is_index(path):
             return index.merge_foreign(base, ours, theirs)
         if ours is not None and theirs is not None:
-            merged = merge_note(base, ours, theirs)
+            was_replaced = is_another_note(base, ours) or is_another_note(base, theirs)
+            merged = None if was_replaced else merge_note(base, ours, theirs)
             if merged is not None and not _puts_controls_on_unverified_text(merged, ours, theirs):
                 return merged
             ours_stays = _standing(ours) > _standing(theirs)
