@@ -181,3 +181,19 @@ def test_a_process_that_outlives_a_purge_does_not_count_on_the_objects_that_it_d
     world.run("purge", "client", "--yes")
     with owner.context().storage.lock():
         assert not owner.context().storage.repository.has(dropped)
+
+
+def test_a_note_that_was_brought_back_elsewhere_in_other_words_is_purged_too(machines, remote):
+    first, second = machines(2)
+    first.owner.remember("The client is private", name="client")
+    sync_all(first, second)
+    note = second.owner.show("client")
+    purge_note(first.owner, "client")
+    second.owner.forget("client")
+    (second.drive / note.path).parent.mkdir(parents=True, exist_ok=True)
+    (second.drive / note.path).write_text(f"{note.text}It is Zanzibar\n")
+    for waiting in second.owner.inbox():
+        second.owner.approve(waiting.id)
+    assert "Zanzibar" in second.bodies()["client"]
+    sync_all(second, first)
+    assert first.bodies() == second.bodies() == {}

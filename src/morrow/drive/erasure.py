@@ -172,8 +172,16 @@ class NoteEraser(Eraser):
                 return True
         if path not in self.paths or (after and (path, after) in self._others):
             return False
+        if after and not before and self._came_back(path, after):
+            return True
         earlier = [before, *(self._repository.blob_id(parent, path) for parent in step.parents[1:])]
         return any((path, blob) in self.versions and not self._gave_way(blob, after) for blob in earlier)
+
+    def _came_back(self, path: str, blob: str) -> bool:
+        """Whether a new file is the note again, as when another machine chose it over its deletion."""
+        new = parse_note("", self._read(blob))
+        earlier = (parse_note("", self._read(version)) for place, version in self.versions if place == path)
+        return any(old.created == new.created and set(old.wording) & set(new.wording) for old in earlier)
 
     def _gave_way(self, version: str, successor: str) -> bool:
         """Whether another note took the name, as when a conflict between two namesakes is approved."""
